@@ -1,0 +1,1 @@
+warpline_library(isa PRIVATE fmt::fmt)

@@ -1,0 +1,51 @@
+// What a running kernel sees of the GPU around it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace warpline::isa {
+
+/// One allocation, as kernels address it.
+struct Region {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  std::uint64_t physical = 0;  // What the memory system calls `address`.
+  std::byte* data = nullptr;
+
+  [[nodiscard]] bool contains(std::uint64_t first, std::uint64_t bytes) const {
+    return first - address <= size && bytes <= size - (first - address);
+  }
+  /// Bytes between the region and `where`; 0 inside it or right at its end.
+  [[nodiscard]] std::uint64_t distance_to(std::uint64_t where) const {
+    if (where < address) return address - where;
+    return where - address > size ? where - address - size : 0;
+  }
+};
+
+/// Such as "4 bytes past the end of the 1024-byte allocation at 0x20000000000".
+std::string describe_position(std::uint64_t address, const std::optional<Region>& nearest);
+
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  /// The region that holds `address` or, failing that, lies closest to it. It stays valid while the epoch does.
+  [[nodiscard]] virtual std::optional<Region> nearest_region(std::uint64_t address) const = 0;
+  /// Changes whenever a region goes away. The reference is stable, so that checking it costs one load.
+  [[nodiscard]] virtual const std::uint64_t& region_epoch() const = 0;
+  /// A load no further than this outside a region gives zeros and a warning instead of a fault.
+  [[nodiscard]] virtual std::uint64_t read_slack_bytes() const = 0;
+
+  [[nodiscard]] virtual std::uint64_t cycle() const = 0;
+  [[nodiscard]] virtual std::uint64_t time_ns() const = 0;
+  [[nodiscard]] virtual unsigned sm_count() const = 0;
+
+  virtual void print(std::string_view text) = 0;
+  virtual void warn(std::string_view message) = 0;
+};
+
+}  // namespace warpline::isa

@@ -1,0 +1,70 @@
+// What an SM needs to time an instruction, whatever instruction set it came from.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace warpline::isa {
+
+using LaneMask = std::uint64_t;
+inline constexpr unsigned kMaxLanes = 64;
+
+/// The pipeline that an instruction occupies.
+enum class Unit : std::uint8_t {
+  integer,  // Also logic, compares, selects and moves.
+  fp32,     // Also integer multiplies, which share the multiplier.
+  fp64,
+  fp16,
+  special,  // Transcendentals, conversions and bit counts.
+  tensor,
+  control,
+  load_store,
+};
+inline constexpr std::size_t kUnitCount = 8;
+
+enum class Action : std::uint8_t {
+  compute,  // Its result is ready after its unit's latency.
+  branch,
+  wait,  // Issues once the warp has at most `wait_limit` accesses in flight. A fence waits for none.
+  shuffle,
+  load,
+  store,
+  atomic,
+};
+
+/// Names a value for the scoreboard: any kind of register, from 1 to KernelInfo::scoreboard_registers.
+using Register = std::uint16_t;
+inline constexpr Register kNoRegister = 0;
+
+/// One instruction of the modelled machine.
+struct Instruction {
+  Unit unit = Unit::integer;
+  Action action = Action::compute;
+  std::uint8_t operand_words = 0;  // 32-bit register-file reads and writes per lane.
+  std::uint8_t wait_limit = 0;
+  std::array<Register, 4> writes{};  // Both are filled from the front.
+  std::array<Register, 6> reads{};
+};
+
+enum class Space : std::uint8_t { global, local, shared, constant };
+inline constexpr std::size_t kSpaceCount = 4;
+
+/// Where the lanes of one load, store or atomic went.
+struct MemoryAccess {
+  std::array<LaneMask, kSpaceCount> lanes{};  // By Space: a generic access may reach several.
+  std::uint8_t bytes = 0;                     // Per lane: a power of two, to which addresses are aligned.
+  bool bypasses_l1 = false;                   // Volatile, acquire, release, or cached in L2 only.
+  /// If set, only address[0] is filled and lane i is at address[0] + i * stride, with a stride of 0 or `bytes`.
+  bool linear = false;
+  std::uint8_t stride = 0;
+  /// Physical for global and constant lanes; an offset into the block's or thread's memory for shared and local.
+  std::array<std::uint64_t, kMaxLanes> address{};
+
+  [[nodiscard]] LaneMask lanes_in(Space space) const { return lanes[static_cast<std::size_t>(space)]; }
+  [[nodiscard]] std::uint64_t address_of(unsigned lane) const {
+    return linear ? address[0] + std::uint64_t{lane} * stride : address[lane];
+  }
+};
+
+}  // namespace warpline::isa

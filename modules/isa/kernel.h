@@ -1,0 +1,110 @@
+// The seam between an instruction set and the SM: Module -> Kernel -> Grid -> Block -> Step.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "warpline/isa/environment.h"
+#include "warpline/isa/instruction.h"
+
+namespace warpline::isa {
+
+struct Dim3 {
+  std::uint32_t x = 1, y = 1, z = 1;
+  [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+};
+
+struct LaunchShape {
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t dynamic_shared_bytes = 0;
+};
+
+/// One bit for each warp of a block.
+using WarpMask = std::uint64_t;
+
+/// The outcome of executing a run: a leading instruction of any kind, then instructions that touch only registers.
+/// The whole run executes when its first instruction issues, and the SM replays the timing of the rest. So whatever
+/// others can observe or that observes time (memory, barriers, exits, clock reads) must lead its run.
+struct Step {
+  bool wants_addresses = true;  // Set by the caller. If false, `access` may be left as it is.
+
+  const Instruction* begin = nullptr;  // Never empty. `begin` is what Block::next gave.
+  const Instruction* end = nullptr;
+  std::uint32_t source_instructions = 0;  // How many of the program's own instructions the run stands for.
+  LaneMask lanes = 0;                     // The lanes on this path, whatever their guard predicates.
+
+  const Instruction* next = nullptr;  // Leads the warp's next run. Null if the warp has exited or must wait.
+  bool exited = false;
+  WarpMask released = 0;  // Other warps that had to wait and now can go on.
+  MemoryAccess access;    // Valid if `begin` is a load, store or atomic.
+};
+
+/// A resident thread block.
+class Block {
+ public:
+  virtual ~Block() = default;
+  /// The instruction that leads the next run of a warp that is new or was just released.
+  [[nodiscard]] virtual const Instruction& next(unsigned warp) const = 0;
+  /// Executes the warp's next run. Throws Fault, also when it leaves every live warp of the block waiting.
+  virtual void step(unsigned warp, Step& step) = 0;
+};
+
+/// One launch of a kernel. It outlives its blocks.
+class Grid {
+ public:
+  virtual ~Grid() = default;
+  /// `index` counts blocks with x fastest.
+  [[nodiscard]] virtual std::unique_ptr<Block> start_block(std::uint64_t index, unsigned sm) = 0;
+};
+
+struct KernelParameter {
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+};
+
+struct KernelInfo {
+  std::string name;  // As in the code: mangled.
+  unsigned warp_width = 32;
+  std::vector<KernelParameter> parameters;
+  std::uint32_t parameter_bytes = 0;
+  std::uint32_t static_shared_bytes = 0;
+  std::uint32_t local_bytes = 0;          // Per thread.
+  std::uint32_t estimated_registers = 0;  // 32-bit registers per thread on the real machine.
+  std::uint32_t max_block_threads = 0;    // The kernel's own bound; 0 if it has none.
+  Register scoreboard_registers = 0;      // The highest that any instruction names.
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  [[nodiscard]] virtual const KernelInfo& info() const = 0;
+  /// `arguments` holds info().parameter_bytes.
+  [[nodiscard]] virtual std::unique_ptr<Grid> launch(const LaunchShape& shape, std::vector<std::byte> arguments,
+                                                     Environment& environment) const = 0;
+};
+
+/// A global or constant variable, within its module's data.
+struct Variable {
+  std::string name;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// Kernels and the variables that they share.
+class Module {
+ public:
+  virtual ~Module() = default;
+  [[nodiscard]] virtual const std::vector<Variable>& variables() const = 0;
+  [[nodiscard]] virtual std::uint64_t data_bytes() const = 0;
+  /// Puts the variables in `data`, which is 256-byte aligned, and initialises all of it.
+  /// A module that has data needs this before the first call to kernel().
+  virtual void place_data(const Region& data) = 0;
+  /// Decodes the kernel on first use, and throws CodeError if it cannot run. Null if there is none of that name.
+  [[nodiscard]] virtual const Kernel* kernel(const std::string& name) = 0;
+};
+
+}  // namespace warpline::isa
