@@ -1,0 +1,1 @@
+warpline_library(core PUBLIC warpline::isa warpline_systemc Boost::headers PRIVATE fmt::fmt)

@@ -1,0 +1,221 @@
+/* Everything that software needs to drive the GPU: its registers, the packets that it reads and the records that it
+ * writes. This is plain C, for firmware. All values are little-endian.
+ *
+ * A "bus address" is what the GPU puts on its DMA socket. A "GPU address" is a pointer as kernels see it. */
+#ifndef WARPLINE_DEVICE_INTERFACE_H
+#define WARPLINE_DEVICE_INTERFACE_H
+
+#include <stdint.h>
+
+#define WL_DEVICE_ID 0x4c505257u /* "WRPL" */
+#define WL_INTERFACE_VERSION 1u
+#define WL_MAX_STREAMS 65536u
+#define WL_SLOT_BYTES 64u /* Of a packet, and of a record. */
+
+/* Registers are 32 bits wide. */
+enum wl_register {
+  WL_REG_ID = 0x000,
+  WL_REG_VERSION = 0x004,
+  WL_REG_FAULT = 0x008,      /* A wl_fault. After one, the GPU takes no packet until it is reset. */
+  WL_REG_RESET = 0x00c,      /* Any write acts as the reset line does. */
+  WL_REG_IRQ_ENABLE = 0x010, /* 1: the interrupt is high while the record ring holds anything. */
+  WL_REG_CYCLE_LOW = 0x018,  /* Core cycles. Reading the low half latches the high half. */
+  WL_REG_CYCLE_HIGH = 0x01c,
+  WL_REG_CORE_KHZ = 0x020, /* Both clocks may be written at any time. */
+  WL_REG_MEMORY_KHZ = 0x024,
+  WL_REG_RECORD_RING = 0x040, /* A wl_ring, which the GPU fills. */
+  WL_REG_PROPERTIES = 0x100,  /* A wl_properties; read-only. */
+  WL_REG_STREAMS = 0x1000     /* A wl_ring for each stream, which software fills. */
+};
+
+/* The registers of a ring of 64-byte slots. Slot number n is at base + (n % slots) * 64; counts wrap at 2^32. */
+struct wl_ring {
+  uint32_t base_low; /* Bus address. */
+  uint32_t base_high;
+  uint32_t slots;    /* A power of two. */
+  uint32_t produced; /* Slots written so far. For a stream, this is its doorbell. */
+  uint32_t consumed; /* Slots done with. A packet counts once it has finished. */
+  uint32_t label;    /* The number that reports give the stream. */
+  uint32_t reserved[2];
+};
+
+struct wl_properties {
+  uint32_t compute_capability; /* 70 for sm_70. */
+  uint32_t sm_count;
+  uint32_t memory_mib;
+  uint32_t memory_bus_bits;
+  uint32_t l2_kib;
+  uint32_t copy_engines;
+  uint32_t warp_width; /* From here on, as the sm.* keys of the same names. */
+  uint32_t sub_cores;
+  uint32_t max_warps;
+  uint32_t max_blocks;
+  uint32_t max_block_threads;
+  uint32_t registers;
+  uint32_t register_granule;
+  uint32_t shared_kib;
+  uint32_t shared_granule_bytes;
+  uint32_t shared_reserved_bytes;
+};
+
+/* A stream runs its packets one after another. Memory that a packet points to must stay until it has finished. */
+enum wl_opcode {
+  WL_OP_MAP = 1,
+  WL_OP_UNMAP,
+  WL_OP_LOAD_MODULE,   /* Answered by a WL_RECORD_VARIABLE for each variable, then a WL_RECORD_MODULE. */
+  WL_OP_PLACE_MODULE,  /* Initialises the variables. A module that has any needs this before WL_OP_FIND_FUNCTION. */
+  WL_OP_FIND_FUNCTION, /* Answered by a WL_RECORD_FUNCTION. */
+  WL_OP_LAUNCH,
+  WL_OP_COPY,
+  WL_OP_FILL,
+  WL_OP_SIGNAL, /* Answered by a WL_RECORD_SIGNAL. */
+  WL_OP_WAIT,
+  WL_OP_FLUSH /* Writes back and empties the L2. */
+};
+
+enum wl_packet_flag {
+  WL_FLAG_SOURCE_ON_BUS = 1, /* For a copy: the source is a bus address. For a map: the backing is. */
+  WL_FLAG_TARGET_ON_BUS = 2  /* For a copy. */
+};
+
+struct wl_map {
+  uint64_t address; /* GPU address; the only field that WL_OP_UNMAP reads. */
+  uint64_t bytes;
+  uint64_t backing; /* An offset into the GPU's memory, equal to `address` modulo 128; or a bus address, with DMI. */
+};
+
+struct wl_load_module {
+  uint64_t code; /* Bus address of PTX text. */
+  uint64_t code_bytes;
+  uint64_t name; /* Bus address of what messages should call it. */
+  uint32_t name_bytes;
+};
+
+struct wl_place_module {
+  uint64_t address; /* GPU address of the module's data, aligned to 256 bytes. */
+  uint32_t module;
+};
+
+struct wl_find_function {
+  uint64_t name; /* Bus address of the mangled name. */
+  uint32_t name_bytes;
+  uint32_t module;
+};
+
+struct wl_launch {
+  uint64_t arguments; /* Bus address of the function's parameter_bytes. */
+  uint32_t function;
+  uint32_t grid[3];
+  uint32_t block[3];
+  uint32_t dynamic_shared_bytes;
+  uint32_t registers; /* Per thread, as the real assembler gave. 0 takes the function's estimate. */
+};
+
+struct wl_copy {
+  uint64_t target;
+  uint64_t source;
+  uint64_t bytes;
+};
+
+struct wl_fill {
+  uint64_t target; /* GPU address. */
+  uint64_t bytes;
+  uint8_t value;
+};
+
+struct wl_signal {
+  uint64_t value;
+};
+
+struct wl_wait {
+  uint32_t stream;
+  uint32_t consumed; /* Holds this stream until that one's count has reached this. */
+};
+
+struct wl_packet {
+  uint32_t opcode;
+  uint32_t flags;
+  union {
+    uint8_t raw[56];
+    struct wl_map map;
+    struct wl_load_module load_module;
+    struct wl_place_module place_module;
+    struct wl_find_function find_function;
+    struct wl_launch launch;
+    struct wl_copy copy;
+    struct wl_fill fill;
+    struct wl_signal signal;
+    struct wl_wait wait;
+  };
+};
+
+enum wl_record_type {
+  WL_RECORD_SIGNAL = 1,
+  WL_RECORD_VARIABLE, /* Tail: its name. */
+  WL_RECORD_MODULE,
+  WL_RECORD_FUNCTION, /* Tail: a wl_parameter for each parameter. */
+  WL_RECORD_PRINT,    /* Tail: what a kernel's printf wrote. */
+  WL_RECORD_WARNING,  /* Tail: a message. */
+  WL_RECORD_FAULT     /* Tail: a message. */
+};
+
+enum wl_fault {
+  WL_FAULT_NONE = 0,
+  WL_FAULT_BAD_PACKET,
+  WL_FAULT_BUS_ERROR,
+  WL_FAULT_BAD_CODE, /* Malformed or unsupported. */
+  WL_FAULT_ILLEGAL_ADDRESS,
+  WL_FAULT_MISALIGNED_ADDRESS,
+  WL_FAULT_TRAP,
+  WL_FAULT_ASSERTION,
+  WL_FAULT_DEADLOCK
+};
+
+#define WL_NO_FUNCTION 0xffffffffu
+
+struct wl_signal_record {
+  uint64_t value;
+  uint64_t time_ns;
+  uint64_t cycle;
+};
+
+struct wl_variable_record {
+  uint64_t offset; /* Within its module's data. */
+  uint64_t bytes;
+};
+
+struct wl_module_record {
+  uint64_t data_bytes;
+  uint32_t module;
+};
+
+struct wl_function_record {
+  uint32_t function; /* WL_NO_FUNCTION if the module has none of that name. */
+  uint32_t parameter_bytes;
+  uint32_t static_shared_bytes;
+  uint32_t local_bytes;
+  uint32_t estimated_registers;
+  uint32_t max_block_threads; /* 0 if the function sets no bound. */
+};
+
+struct wl_parameter {
+  uint32_t offset;
+  uint32_t bytes;
+};
+
+/* A record's tail fills the slots after it. A long one may arrive in parts, as software frees slots. */
+struct wl_record {
+  uint16_t type;
+  uint16_t stream;
+  uint32_t tail_bytes;
+  union {
+    uint8_t raw[56];
+    struct wl_signal_record signal;
+    struct wl_variable_record variable;
+    struct wl_module_record module;
+    struct wl_function_record function;
+    uint32_t fault;
+  };
+};
+
+#endif

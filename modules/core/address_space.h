@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "warpline/isa/environment.h"
+
+namespace warpline {
+
+/// The GPU's data. Caches and DRAM hold only tags and time; every byte lives here, or outside and is mapped here.
+class AddressSpace {
+ public:
+  explicit AddressSpace(std::uint64_t capacity);
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+  ~AddressSpace();
+
+  [[nodiscard]] std::uint64_t capacity() const { return capacity_; }
+
+  /// Each of these is false, and changes nothing, if the range is empty, overlaps another or has no memory behind it.
+  [[nodiscard]] bool map_own(std::uint64_t address, std::uint64_t size, std::uint64_t physical);
+  [[nodiscard]] bool map_outside(std::uint64_t address, std::uint64_t size, std::byte* data);
+  [[nodiscard]] bool unmap(std::uint64_t address);
+  void unmap_all();
+
+  /// As isa::Environment asks.
+  [[nodiscard]] std::optional<isa::Region> nearest(std::uint64_t address) const;
+  [[nodiscard]] const std::uint64_t& epoch() const { return epoch_; }
+
+  [[nodiscard]] bool is_own(const isa::Region& region) const { return region.physical < capacity_; }
+  /// Copies from the GPU's own store; anything beyond it reads as zero.
+  void read_physical(std::uint64_t physical, std::span<unsigned char> into) const;
+
+ private:
+  bool insert(const isa::Region& region);
+
+  std::uint64_t capacity_;
+  std::byte* store_;
+  std::map<std::uint64_t, isa::Region> regions_;
+  std::uint64_t next_outside_physical_;  // Outside regions follow the store, so host addresses never affect timing.
+  std::uint64_t epoch_ = 0;
+};
+
+}  // namespace warpline

@@ -1,0 +1,81 @@
+#include "warpline/core/clock.h"
+
+#include <cmath>
+
+#include "warpline/core/timing_wheel.h"
+
+namespace warpline {
+
+Clock::Clock(TimingWheel& wheel, double mhz) : wheel_(wheel) { set_mhz(mhz); }
+
+unsigned Clock::enroll(Clocked& component) {
+  components_.push_back(&component);
+  slots_.resize(divide_up(components_.size(), 64));
+  return components_.size() - 1;
+}
+
+void Clock::wake_far(unsigned component, Cycle cycle) { far_.emplace(cycle, component); }
+
+void Clock::bring_forward(Cycle cycle) {
+  set_due(cycle);
+  wheel_.rearm();
+}
+
+void Clock::set_due(Cycle cycle) {
+  due_ = cycle;
+  due_time_ = cycle == kNever ? kNever : time_of(cycle);
+}
+
+void Clock::tick_due_components() {
+  const Cycle cycle = due_;
+  const unsigned slot = cycle % kHorizon;
+  for (; !far_.empty() && far_.top().first == cycle; far_.pop()) {
+    slots_[far_.top().second / 64][slot] |= bit(far_.top().second % 64);
+  }
+  occupied_[slot / 64] &= ~bit(slot % 64);
+  set_due(first_wake_after(cycle));
+
+  Clocked* const* group = components_.data();
+  for (auto& group_slots : slots_) {
+    for_each_bit(std::exchange(group_slots[slot], 0), [&](unsigned index) { group[index]->tick(cycle); });
+    group += 64;
+  }
+}
+
+Cycle Clock::first_wake_after(Cycle cycle) const {
+  const Cycle far = far_.empty() ? kNever : far_.top().first;
+  for (Cycle from = cycle + 1; from < cycle + kHorizon; from += 64 - from % 64) {
+    const std::uint64_t later = occupied_[from % kHorizon / 64] >> (from % 64);
+    if (later != 0) return std::min<Cycle>(far, from + std::countr_zero(later));
+  }
+  return far;
+}
+
+void Clock::set_mhz(double mhz) {
+  const double period = 1e-6 / mhz / sc_core::sc_get_time_resolution().to_seconds();
+  if (period < 1) SC_REPORT_ERROR("warpline/clock", "a clock period is shorter than the time resolution");
+  if (period_ != 0) anchor_cycle_ = now();
+  anchor_time_ = time_.value();
+  mhz_ = mhz;
+  period_ = static_cast<std::uint64_t>(std::ldexp(period, kFractionBits));
+  next_edge_ = time_of(anchor_cycle_ + 1);
+  set_due(due_);
+}
+
+void Clock::catch_up() {
+  next_edge_ = time_of(++cycle_ + 1);
+  if (time_.value() < next_edge_) return;
+  cycle_ = cycle_at(time_.value());
+  next_edge_ = time_of(cycle_ + 1);
+}
+
+Clock::Ticks Clock::time_of(Cycle cycle) const {
+  return anchor_time_ + static_cast<Ticks>((__uint128_t{cycle - anchor_cycle_} * period_) >> kFractionBits);
+}
+
+Cycle Clock::cycle_at(Ticks time) const {
+  const __uint128_t last_fraction = (__uint128_t{time - anchor_time_ + 1} << kFractionBits) - 1;
+  return anchor_cycle_ + static_cast<Cycle>(last_fraction / period_);
+}
+
+}  // namespace warpline

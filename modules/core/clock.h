@@ -1,0 +1,121 @@
+// A clock domain: it converts between cycles and time, and ticks only the components that asked for a cycle.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <systemc>
+#include <utility>
+#include <vector>
+
+#include "warpline/core/bits.h"
+#include "warpline/core/types.h"
+
+namespace warpline {
+
+class Clocked;
+class TimingWheel;
+
+class Clock {
+ public:
+  /// SystemC time, in units of its resolution.
+  using Ticks = std::uint64_t;
+
+  Clock(TimingWheel& wheel, double mhz);
+  Clock(const Clock&) = delete;
+  Clock& operator=(const Clock&) = delete;
+
+  [[nodiscard]] double mhz() const { return mhz_; }
+
+  /// The last edge at or before the present.
+  [[nodiscard]] Cycle now() {
+    if (time_.value() >= next_edge_) catch_up();
+    return cycle_;
+  }
+
+  /// The last edge at or before `delay` from now.
+  [[nodiscard]] Cycle after(const sc_core::sc_time& delay) {
+    return delay.value() == 0 ? now() : cycle_at(time_.value() + delay.value());
+  }
+
+  /// How long until a future edge, if the frequency stays as it is.
+  [[nodiscard]] sc_core::sc_time until(Cycle cycle) const {
+    return sc_core::sc_time::from_value(time_of(cycle) - time_.value());
+  }
+
+ private:
+  friend class Clocked;
+  friend class TimingWheel;
+
+  static constexpr unsigned kHorizon = 256;  // Cycles. Later wake-ups wait in a heap.
+  static constexpr unsigned kFractionBits = 32;
+  using FarWake = std::pair<Cycle, unsigned>;
+
+  unsigned enroll(Clocked& component);
+
+  void wake(unsigned component, Cycle cycle) {
+    const Cycle present = now();
+    cycle = std::max(cycle, present + 1);
+    if (cycle - present < kHorizon) [[likely]] {
+      const unsigned slot = cycle % kHorizon;
+      slots_[component / 64][slot] |= bit(component % 64);
+      occupied_[slot / 64] |= bit(slot % 64);
+    } else {
+      wake_far(component, cycle);
+    }
+    if (cycle < due_) bring_forward(cycle);
+  }
+
+  void wake_far(unsigned component, Cycle cycle);
+  void bring_forward(Cycle cycle);
+  void set_due(Cycle cycle);
+  void tick_due_components();
+  [[nodiscard]] Cycle first_wake_after(Cycle cycle) const;
+
+  void set_mhz(double mhz);
+  void catch_up();
+  [[nodiscard]] Ticks time_of(Cycle cycle) const;
+  [[nodiscard]] Cycle cycle_at(Ticks time) const;
+
+  const sc_core::sc_time& time_ = sc_core::sc_time_stamp();
+  Cycle cycle_ = 0;
+  Ticks next_edge_ = 0;
+  Cycle due_ = kNever;  // The first cycle that any component asked for.
+  Ticks due_time_ = kNever;
+  std::vector<std::array<std::uint64_t, kHorizon>> slots_;  // For each 64 components, who wakes in each cycle.
+  std::array<std::uint64_t, kHorizon / 64> occupied_{};
+  std::priority_queue<FarWake, std::vector<FarWake>, std::greater<>> far_;
+  std::vector<Clocked*> components_;
+
+  TimingWheel& wheel_;
+  double mhz_ = 0;
+  std::uint64_t period_ = 0;  // In ticks, with kFractionBits, so that rounding never adds up.
+  Cycle anchor_cycle_ = 0;    // Where the frequency last changed.
+  Ticks anchor_time_ = 0;
+};
+
+/// Anything that acts on clock edges. It costs nothing until it asks to be woken.
+/// Components of one cycle tick in the order in which they were built, each at most once.
+class Clocked {
+ public:
+  explicit Clocked(Clock& clock) : clock_(clock), id_(clock.enroll(*this)) {}
+  Clocked(const Clocked&) = delete;
+  Clocked& operator=(const Clocked&) = delete;
+  virtual ~Clocked() = default;
+
+  /// Asks for a tick in `cycle`, or in the next one if that is past. Earlier requests stand.
+  void wake_at(Cycle cycle) { clock_.wake(id_, cycle); }
+  void wake_soon() { wake_at(0); }
+  [[nodiscard]] Clock& clock() const { return clock_; }
+
+ private:
+  friend class Clock;
+  virtual void tick(Cycle now) = 0;
+
+  Clock& clock_;
+  unsigned id_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "warpline/core/types.h"
+#include "warpline/isa/kernel.h"
+
+namespace warpline {
+
+/// One launch, as a profiler would describe it.
+struct KernelRun {
+  KernelId id = kNoKernel;
+  std::string name;  // Demangled.
+  std::uint32_t stream = 0;
+  isa::Dim3 grid;
+  isa::Dim3 block;
+  std::uint32_t registers = 0;  // Per thread.
+  bool registers_estimated = false;
+  std::uint32_t shared_bytes = 0;   // Per block, static and dynamic.
+  std::uint32_t blocks_per_sm = 0;  // The most that fit.
+  Cycle start_cycle = 0;
+  Cycle end_cycle = 0;
+  double start_ns = 0;
+  double end_ns = 0;
+};
+
+}  // namespace warpline

@@ -1,0 +1,161 @@
+#include "warpline/core/link.h"
+
+#include <fmt/core.h>
+
+#include <cassert>
+#include <utility>
+
+#include "warpline/core/bridge.h"
+
+namespace warpline {
+
+using sc_core::sc_time;
+using tlm::tlm_generic_payload;
+using tlm::tlm_phase;
+using tlm::tlm_sync_enum;
+
+void LinkEnd::enqueue(Request& request, const sc_time& delay) {
+  request.due = last_due_ = std::max(last_due_, owner_.clock().after(delay) + shape_.latency);
+  if (inbox_.empty()) first_due_ = last_due_;
+  inbox_.push_back(request);
+  owner_.wake_at(last_due_);
+}
+
+bool LinkEnd::withhold_if_full(tlm_generic_payload& payload, const sc_time& delay) {
+  if (inbox_.size() <= shape_.depth) return false;
+  withheld_ = &payload;
+  withheld_from_ = sc_core::sc_time_stamp() + delay;
+  return true;
+}
+
+void LinkEnd::acknowledge_withheld() {
+  // A transaction's annotated times must not run backwards.
+  const sc_time& now = sc_core::sc_time_stamp();
+  sc_time delay = std::max(withheld_from_, now) - now;
+  acknowledge(*std::exchange(withheld_, nullptr), delay);
+}
+
+void LinkEnd::open(const sc_time& delay) {
+  open_from_ = delay.value() == 0 ? 0 : owner_.clock().after(delay - sc_time::from_value(1)) + 1;
+  owner_.wake_at(open_from_);
+}
+
+InitiatorPort::InitiatorPort(const char* name, Chip& chip, Clocked& owner, InboxShape responses)
+    : tlm_initiator_socket(name), LinkEnd(chip, owner, responses) {
+  bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
+}
+
+void InitiatorPort::end_of_elaboration() {
+  target_ = get_base_port().operator->();
+  partner_is_ours_ = dynamic_cast<TargetPort*>(target_) != nullptr;
+}
+
+void InitiatorPort::send(Request& request) {
+  assert(unaccepted_ == nullptr);
+  if (!partner_is_ours_ && !request.exposed) request.expose(chip().memory);
+  tlm_phase phase = tlm::BEGIN_REQ;
+  sc_time delay;
+  const tlm_sync_enum status = target_->nb_transport_fw(request, phase, delay);
+  if (status == tlm::TLM_ACCEPTED) {
+    unaccepted_ = &request;
+    close();
+    return;
+  }
+  if (delay.value() != 0) open(delay);
+  if (status == tlm::TLM_COMPLETED) {
+    receive(request, delay);
+  } else if (phase == tlm::BEGIN_RESP) {
+    receive(request, delay);
+    if (!withhold_if_full(request, delay)) acknowledge(request, delay);
+  }
+}
+
+tlm_sync_enum InitiatorPort::nb_transport_bw(tlm_generic_payload& payload, tlm_phase& phase, sc_time& delay) {
+  if (phase != tlm::END_REQ && phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
+  auto& request = static_cast<Request&>(payload);
+  if (&request == unaccepted_) {  // BEGIN_RESP implies END_REQ.
+    unaccepted_ = nullptr;
+    open(delay);
+  }
+  if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
+  receive(request, delay);
+  return withhold_if_full(request, delay) ? tlm::TLM_ACCEPTED : tlm::TLM_COMPLETED;
+}
+
+void InitiatorPort::receive(Request& response, const sc_time& delay) {
+  if (!partner_is_ours_ && response.is_response_error() && response.get_command() != tlm::TLM_IGNORE_COMMAND) {
+    const std::string message = fmt::format("{} got {} for {} bytes at {:#x}", name(), response.get_response_string(),
+                                            response.get_data_length(), response.get_address());
+    SC_REPORT_ERROR("warpline/link", message.c_str());
+  }
+  enqueue(response, delay);
+}
+
+void InitiatorPort::acknowledge(tlm_generic_payload& payload, sc_time& delay) {
+  tlm_phase phase = tlm::END_RESP;
+  target_->nb_transport_fw(payload, phase, delay);
+}
+
+TargetPort::TargetPort(const char* name, Chip& chip, Clocked& owner, InboxShape requests)
+    : tlm_target_socket(name), LinkEnd(chip, owner, requests) {
+  bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+}
+
+void TargetPort::end_of_elaboration() {
+  initiator_ = get_base_port().operator->();
+  partner_is_ours_ = dynamic_cast<InitiatorPort*>(initiator_) != nullptr;
+}
+
+tlm_sync_enum TargetPort::nb_transport_fw(tlm_generic_payload& payload, tlm_phase& phase, sc_time& delay) {
+  if (phase == tlm::END_RESP) {
+    open(delay);
+    return tlm::TLM_COMPLETED;
+  }
+  if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;
+  Request* request = partner_is_ours_ ? static_cast<Request*>(&payload) : bridge_in(chip(), payload);
+  if (request == nullptr) return tlm::TLM_COMPLETED;
+  enqueue(*request, delay);
+  if (withhold_if_full(payload, delay)) return tlm::TLM_ACCEPTED;
+  phase = tlm::END_REQ;
+  return tlm::TLM_UPDATED;
+}
+
+void TargetPort::b_transport(tlm_generic_payload& payload, sc_time& delay) {
+  Request* request = bridge_in(chip(), payload);
+  if (request == nullptr) return;
+  sc_core::sc_event answered;
+  request->answered = &answered;
+  enqueue(*request, std::exchange(delay, sc_core::SC_ZERO_TIME));
+  sc_core::wait(answered);
+}
+
+void TargetPort::respond(Request& request) {
+  if (partner_is_ours_) [[likely]] {
+    begin_response(request);
+    return;
+  }
+  sc_core::sc_event* const answered = request.answered;
+  tlm_generic_payload& origin = bridge_out(chip(), request);
+  if (answered != nullptr) {
+    answered->notify();
+  } else {
+    begin_response(origin);
+  }
+}
+
+void TargetPort::begin_response(tlm_generic_payload& payload) {
+  tlm_phase phase = tlm::BEGIN_RESP;
+  sc_time delay;
+  if (initiator_->nb_transport_bw(payload, phase, delay) == tlm::TLM_ACCEPTED) {
+    close();
+  } else if (delay.value() != 0) {
+    open(delay);
+  }
+}
+
+void TargetPort::acknowledge(tlm_generic_payload& payload, sc_time& delay) {
+  tlm_phase phase = tlm::END_REQ;
+  initiator_->nb_transport_bw(payload, phase, delay);
+}
+
+}  // namespace warpline

@@ -1,0 +1,115 @@
+// The two ends of every link in the memory system, and the only place that speaks the TLM-2.0 base protocol.
+//
+// What arrives waits in an inbox: a pipeline of some latency and depth. While there is room, a request is accepted at
+// once (TLM_UPDATED, END_REQ) and a response is completed early. When there is none, END_REQ or END_RESP is withheld
+// until the owner pops an entry. The partner may be any base-protocol module: two-phase, four-phase or blocking.
+//
+// The owner is woken when an entry falls due and when a blocked link frees. If it leaves a due entry for any other
+// reason, it must wake itself.
+#pragma once
+
+#include <cstdint>
+#include <systemc>
+#include <tlm>
+
+#include "warpline/core/chip.h"
+#include "warpline/core/clock.h"
+#include "warpline/core/request.h"
+
+namespace warpline {
+
+struct InboxShape {
+  std::uint32_t latency = 1;  // In the owner's cycles; at least 1.
+  std::uint32_t depth = 1;    // Entries, those still in the pipeline included.
+};
+
+/// What both ends have: an inbox, and a gate that the partner closes by withholding its acknowledgement.
+class LinkEnd {
+ public:
+  /// The oldest entry, if it is due.
+  [[nodiscard]] Request* due(Cycle now) { return now >= first_due_ ? &inbox_.front() : nullptr; }
+  [[nodiscard]] bool can_send(Cycle now) const { return now >= open_from_; }
+
+  /// Takes the oldest entry.
+  Request& pop() {
+    Request& request = inbox_.front();
+    inbox_.pop_front();
+    first_due_ = inbox_.empty() ? kNever : inbox_.front().due;
+    if (withheld_ != nullptr && inbox_.size() <= shape_.depth) [[unlikely]] {
+      acknowledge_withheld();
+    }
+    return request;
+  }
+
+ protected:
+  LinkEnd(Chip& chip, Clocked& owner, InboxShape shape) : owner_(owner), shape_(shape), chip_(chip) {}
+  ~LinkEnd() = default;
+
+  void enqueue(Request& request, const sc_core::sc_time& delay);
+  /// True if the newest entry did not fit, in which case `payload` is acknowledged later.
+  bool withhold_if_full(tlm::tlm_generic_payload& payload, const sc_core::sc_time& delay);
+  void close() { open_from_ = kNever; }
+  void open(const sc_core::sc_time& delay);
+
+  [[nodiscard]] Chip& chip() const { return chip_; }
+
+  bool partner_is_ours_ = false;
+
+ private:
+  virtual void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) = 0;
+  void acknowledge_withheld();
+
+  Cycle first_due_ = kNever;
+  Cycle open_from_ = 0;
+  RequestQueue inbox_;
+  tlm::tlm_generic_payload* withheld_ = nullptr;
+  Clocked& owner_;
+  InboxShape shape_;
+  Cycle last_due_ = 0;
+  Chip& chip_;
+  sc_core::sc_time withheld_from_;
+};
+
+/// Sends requests; its inbox holds their responses.
+class InitiatorPort final : public tlm::tlm_initiator_socket<>, public tlm::tlm_bw_transport_if<>, public LinkEnd {
+ public:
+  InitiatorPort(const char* name, Chip& chip, Clocked& owner, InboxShape responses);
+
+  /// Only while can_send().
+  void send(Request& request);
+
+ private:
+  void end_of_elaboration() override;
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
+  void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
+  void receive(Request& response, const sc_core::sc_time& delay);
+
+  tlm::tlm_fw_transport_if<>* target_ = nullptr;
+  const Request* unaccepted_ = nullptr;
+};
+
+/// Answers requests; its inbox holds them. A foreign initiator's access must lie within one line. Its reads return
+/// the GPU's data, while its writes only take time: they may be stale snapshots of what the GPU has since changed.
+class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_transport_if<>, public LinkEnd {
+ public:
+  TargetPort(const char* name, Chip& chip, Clocked& owner, InboxShape requests);
+
+  /// Only while can_send(), for a request that came from pop(). The request is no longer the caller's.
+  void respond(Request& request);
+
+ private:
+  void end_of_elaboration() override;
+  tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
+  bool get_direct_mem_ptr(tlm::tlm_generic_payload& /*payload*/, tlm::tlm_dmi& /*dmi*/) override { return false; }
+  unsigned transport_dbg(tlm::tlm_generic_payload& /*payload*/) override { return 0; }
+  void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
+  void begin_response(tlm::tlm_generic_payload& payload);
+
+  tlm::tlm_bw_transport_if<>* initiator_ = nullptr;
+};
+
+}  // namespace warpline

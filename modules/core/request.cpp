@@ -1,0 +1,55 @@
+#include "warpline/core/request.h"
+
+#include "warpline/core/address_space.h"
+
+namespace warpline {
+namespace {
+
+tlm::tlm_command command_for(AccessKind kind) {
+  if (kind == AccessKind::invalidate_l1) return tlm::TLM_IGNORE_COMMAND;
+  return kind == AccessKind::read ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND;
+}
+
+}  // namespace
+
+void Request::expose(const AddressSpace& memory) {
+  exposed = true;
+  acquire();
+
+  // Whole sectors, from the first that is touched to the last.
+  const SectorMask span = sectors != 0 ? sectors : 1;
+  const unsigned offset = std::countr_zero(span) * kSectorBytes;
+  const unsigned length = std::bit_width(span) * kSectorBytes - offset;
+  set_command(command_for(tag.kind));
+  set_address(line + offset);
+  set_data_ptr(data_.data());
+  set_data_length(length);
+  set_streaming_width(length);
+  set_dmi_allowed(false);
+  set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  if (is_write()) memory.read_physical(get_address(), {data_.data(), length});
+
+  const bool has_holes = bytes != 0 && bytes != byte_range(offset, length);
+  set_byte_enable_ptr(has_holes ? enables_.data() : nullptr);
+  set_byte_enable_length(has_holes ? length : 0);
+  for (unsigned i = 0; has_holes && i < length; ++i) {
+    enables_[i] = (bytes >> (offset + i) & 1) != 0 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
+  }
+
+  if (get_extension<TagExtension>() == nullptr) set_extension(new TagExtension);  // Owned by the payload, and reused.
+  get_extension<TagExtension>()->tag = tag;
+}
+
+void RequestPool::grow() {
+  tlm::tlm_mm_interface& manager = *this;
+  free_.push_front(requests_.emplace_back(manager));
+}
+
+void RequestPool::free(tlm::tlm_generic_payload* payload) {
+  auto& request = static_cast<Request&>(*payload);
+  request.reset();
+  request.exposed = false;
+  free_.push_front(request);
+}
+
+}  // namespace warpline

@@ -1,0 +1,135 @@
+// The payload of every link in the memory system: an access to one line.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <boost/intrusive/slist.hpp>
+#include <cstdint>
+#include <deque>
+#include <tlm>
+
+#include "warpline/core/types.h"
+#include "warpline/isa/instruction.h"
+
+namespace warpline {
+
+class AddressSpace;
+
+/// One bit for each sector of a line, and for each byte.
+using SectorMask = std::uint8_t;
+using ByteMask = __uint128_t;
+
+constexpr ByteMask byte_range(unsigned offset, unsigned count) {
+  return (~ByteMask{0} >> (kMaxLineBytes - count)) << offset;
+}
+
+constexpr SectorMask sectors_touched(ByteMask bytes) {
+  unsigned sectors = 0;
+  for (unsigned i = 0; i < kMaxLineBytes / kSectorBytes; ++i) {
+    sectors |= unsigned{static_cast<std::uint32_t>(bytes >> (i * kSectorBytes)) != 0} << i;
+  }
+  return sectors;
+}
+
+constexpr ByteMask bytes_of(SectorMask sectors) {
+  const auto pair = [](unsigned two) { return ((two & 1) | std::uint64_t{two & 2} << 31) * 0xffffffff; };
+  return pair(sectors) | ByteMask{pair(sectors >> 2)} << 64;
+}
+
+enum class AccessKind : std::uint8_t {
+  read,
+  write,
+  atomic,         // In plain terms, a write of the bytes that it changes.
+  invalidate_l1,  // In plain terms, TLM_IGNORE_COMMAND. Also gives the L1 what shared memory leaves it.
+};
+
+/// What our modules know about an access beyond the generic payload. Others may ignore it.
+struct AccessTag {
+  KernelId kernel = kNoKernel;
+  AccessKind kind = AccessKind::read;
+  isa::Space space = isa::Space::global;
+  bool bypasses_l1 = false;
+  std::uint8_t atomic_rounds = 1;  // The most lanes that update one address, and so must take turns.
+  std::uint16_t shared_kib = 0;    // For invalidate_l1.
+};
+
+/// Carries the tag through modules that are not ours.
+struct TagExtension : tlm::tlm_extension<TagExtension> {
+  AccessTag tag;
+
+  [[nodiscard]] tlm::tlm_extension_base* clone() const override { return new TagExtension(*this); }
+  void copy_from(const tlm::tlm_extension_base& other) override { tag = static_cast<const TagExtension&>(other).tag; }
+};
+
+using RequestHook = boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+
+/// What our modules read of a request, together in one host cache line.
+struct RequestFields : RequestHook {
+  std::uint64_t line = 0;  // Physical address of the line's first byte.
+  ByteMask bytes = 0;
+  Cycle due = 0;  // For whichever queue holds the request.
+  AccessTag tag;
+  std::uint32_t cookie = 0;       // The issuer's own.
+  std::uint16_t return_port = 0;  // The NoC's.
+  SectorMask sectors = 0;
+  bool exposed = false;  // The generic payload's attributes have been filled in.
+};
+
+/// Between our own modules only the fields are kept up. The generic payload's address, data and byte enables are
+/// derived from them by expose(), once, when the request first reaches a module that is not ours.
+class alignas(64) Request final : public tlm::tlm_generic_payload, public RequestFields {
+ public:
+  explicit Request(tlm::tlm_mm_interface& pool) : tlm_generic_payload(&pool) {}
+
+  [[nodiscard]] unsigned sector_count() const { return std::popcount(sectors); }
+
+  /// From here on it is a complete base-protocol payload that owns its buffers. A write holds a snapshot of `memory`.
+  void expose(const AddressSpace& memory);
+
+  tlm::tlm_generic_payload* origin = nullptr;  // The foreign payload that it stands in for, if any,
+  sc_core::sc_event* answered = nullptr;       // and the event that its b_transport call is waiting for, if any.
+
+ private:
+  std::array<unsigned char, kMaxLineBytes> data_{};
+  std::array<unsigned char, kMaxLineBytes> enables_{};
+};
+
+/// A FIFO that allocates nothing. A request can be in one at a time.
+using RequestQueue =
+    boost::intrusive::slist<Request, boost::intrusive::cache_last<true>, boost::intrusive::linear<true>>;
+
+class RequestPool final : private tlm::tlm_mm_interface {
+ public:
+  /// The caller gives it back with retire() when its response has arrived.
+  Request& make(const AccessTag& tag, std::uint64_t line, ByteMask bytes) {
+    if (free_.empty()) [[unlikely]] {
+      grow();
+    }
+    Request& request = free_.front();
+    free_.pop_front();
+    request.line = line;
+    request.bytes = bytes;
+    request.sectors = sectors_touched(bytes);
+    request.tag = tag;
+    return request;
+  }
+
+  void retire(Request& request) {
+    if (request.exposed) [[unlikely]] {
+      request.release();  // Others may still hold references.
+    } else {
+      free_.push_front(request);
+    }
+  }
+
+  [[nodiscard]] std::size_t in_use() const { return requests_.size() - free_.size(); }
+
+ private:
+  void grow();
+  void free(tlm::tlm_generic_payload* payload) override;
+
+  std::deque<Request> requests_;
+  RequestQueue free_;
+};
+
+}  // namespace warpline

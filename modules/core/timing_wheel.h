@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <systemc>
+
+#include "warpline/core/chip_config.h"
+#include "warpline/core/clock.h"
+#include "warpline/core/control_ports.h"
+
+namespace warpline {
+
+/// Drives every clock domain of one GPU from a single SC_METHOD, which skips the time in which nothing is due.
+/// That is several times cheaper than an sc_event for each module.
+class TimingWheel final : public sc_core::sc_module, public ClockControl {
+ public:
+  TimingWheel(const sc_core::sc_module_name& name, const ClockConfig& config);
+
+  [[nodiscard]] Clock& clock(Domain domain) { return clocks_[static_cast<std::size_t>(domain)]; }
+
+  /// Takes effect at once; what is under way keeps its length in cycles. The NoC and L2 follow the core clock.
+  void request_mhz(Domain domain, double mhz) override;
+
+ private:
+  friend class Clock;
+  SC_HAS_PROCESS(TimingWheel);
+
+  void turn();
+  void rearm();
+
+  const ClockConfig config_;
+  std::array<Clock, kDomainCount> clocks_;
+  sc_core::sc_event due_;
+  bool turning_ = false;
+};
+
+/// The present, in nanoseconds.
+inline double now_ns() { return sc_core::sc_time_stamp() / sc_core::sc_time(1, sc_core::SC_NS); }
+
+}  // namespace warpline

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "warpline/core/occupancy.h"
+#include "warpline/core/parameters.h"
+#include "warpline/isa/instruction.h"
+
+namespace warpline {
+
+struct UnitConfig {
+  double lanes = 16;  // For each sub-core; a warp holds the unit for warp_width / lanes cycles. 0 if there is none.
+  std::uint32_t latency = 4;
+};
+
+struct SmConfig {
+  static constexpr unsigned kMaxWarpsPerSubCore = 32;
+
+  std::uint32_t count = 80;
+  SmResources resources;
+  std::string scheduler = "greedy_then_oldest";
+  /// By isa::Unit. The load/store unit's latency is that of shared memory.
+  std::array<UnitConfig, isa::kUnitCount> units{
+      {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 18}, {16, 32}, {32, 2}, {16, 23}}};
+  std::uint32_t branch_latency = 6;
+  std::uint32_t block_start_latency = 20;
+  std::uint32_t shared_banks = 32;
+  std::vector<std::uint32_t> shared_carveouts_kib{0, 8, 16, 32, 64, 96};
+  std::uint32_t load_store_queue = 16;
+  std::uint32_t constant_cache_bytes = 2048;
+  std::uint32_t constant_line_bytes = 64;
+  std::uint32_t constant_latency = 30;
+
+  [[nodiscard]] const UnitConfig& unit(isa::Unit which) const { return units[static_cast<std::size_t>(which)]; }
+
+  void declare(Parameters parameters);
+  void validate() const;
+};
+
+}  // namespace warpline

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <systemc>
+#include <tlm>
+
+#include "warpline/config/gpu_config.h"
+#include "warpline/core/types.h"
+#include "warpline/report/results.h"
+
+namespace warpline {
+
+struct GpuOptions {
+  Mode mode = Mode::timed;
+  ResultObserver* observer = nullptr;
+  /// Binds each link of the memory system, and may put a module of its own in between.
+  std::function<void(tlm::tlm_initiator_socket<>&, tlm::tlm_target_socket<>&)> connect;
+  /// Takes the place of the DRAM: gives the socket that serves each L2 slice. It sees physical addresses.
+  std::function<tlm::tlm_target_socket<>&(unsigned slice)> memory;
+};
+
+/// A whole GPU. Software drives it through `registers`, as warpline/command/device_interface.h describes.
+class Gpu final : public sc_core::sc_module {
+ public:
+  tlm::tlm_target_socket<> registers{"registers"};
+  tlm::tlm_initiator_socket<> dma{"dma"};
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+  sc_core::sc_in<bool> reset{"reset"};
+
+  Gpu(const sc_core::sc_module_name& name, const GpuConfig& config, const GpuOptions& options = {});
+  ~Gpu() override;
+
+  /// Brings the observer up to the present: the totals, and what finished kernels have cost since they ended.
+  /// It changes nothing in the simulation.
+  void publish_results();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace warpline

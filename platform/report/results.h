@@ -1,0 +1,36 @@
+// What a GPU tells the one read-only observer that it allows.
+#pragma once
+
+#include <optional>
+
+#include "warpline/core/counters.h"
+#include "warpline/core/kernel_run.h"
+
+namespace warpline {
+
+/// What a kernel has cost so far. It can still grow after the kernel ends, as its dirty lines are written back.
+struct KernelCost {
+  Counters counters;
+  std::optional<double> energy_j;  // Absent in functional mode and with power off.
+};
+
+/// From time zero to the present.
+struct Totals {
+  Cycle cycles = 0;
+  double time_ns = 0;
+  std::optional<double> energy_j;
+  std::optional<double> unattributed_energy_j;
+};
+
+class ResultObserver {
+ public:
+  virtual ~ResultObserver() = default;
+  virtual void kernel_started(const KernelRun& run) = 0;
+  virtual void kernel_finished(const KernelRun& run, const KernelCost& cost, const Totals& totals) = 0;
+  /// Replaces the cost of a finished kernel.
+  virtual void kernel_cost_grew(KernelId kernel, const KernelCost& cost) = 0;
+  /// Replaces the totals. `warp_instructions` includes those of kernels that are still running.
+  virtual void progressed(const Totals& totals, std::uint64_t warp_instructions) = 0;
+};
+
+}  // namespace warpline
