@@ -1,0 +1,1 @@
+warpline_library(power PUBLIC warpline::core)

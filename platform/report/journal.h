@@ -1,0 +1,63 @@
+// The simulating process's side of a run's results.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string_view>
+
+#include "warpline/report/results.h"
+
+namespace warpline {
+
+/// Each value is the exit status of `warpline run`.
+enum class FailureKind : std::uint8_t { input = 2, device = 3 };
+
+/// Appends a line to the journal for each event, unbuffered, so that a crash loses no finished kernel.
+/// `warpline run` follows the file, prints its failures and warnings, and builds the reports.
+///
+/// Any number of processes may each open the journal; each has a GPU of its own, and the report lays them end to end.
+/// A forked child that inherits this object records only failures and warnings. Calls must not overlap.
+/// Nothing but the constructor throws: a write that fails leaves the run marked as incomplete.
+class Journal final : public ResultObserver {
+ public:
+  explicit Journal(const std::filesystem::path& path);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal() override;
+
+  void kernel_started(const KernelRun& run) override;
+  void kernel_finished(const KernelRun& run, const KernelCost& cost, const Totals& totals) override;
+  /// These two are cheap to call often: only the latest values are written, a few times a second.
+  void kernel_cost_grew(KernelId kernel, const KernelCost& cost) override;
+  void progressed(const Totals& totals, std::uint64_t warp_instructions) override;
+
+  /// The first failure decides the exit status. Events may still follow it.
+  void failed(FailureKind kind, std::string_view message);
+  void warned(std::string_view message);
+  /// The program reached its normal exit.
+  void closed();
+
+ private:
+  struct Progress {
+    Totals totals;
+    std::uint64_t warp_instructions = 0;
+  };
+
+  template <typename Event>
+  void append(Event event);
+  void append_held_back();
+
+  int file_;
+  pid_t owner_;
+  bool broken_ = false;
+  bool ended_ = false;  // After a failure or the close, nothing is held back.
+  std::map<KernelId, KernelCost> held_costs_;
+  std::optional<Progress> held_progress_;
+  std::chrono::steady_clock::time_point next_progress_;
+};
+
+}  // namespace warpline

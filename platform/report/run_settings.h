@@ -1,0 +1,30 @@
+// What `warpline run` hands to the process that simulates.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "warpline/config/gpu_config.h"
+#include "warpline/core/types.h"
+
+namespace warpline {
+
+/// Holds the path of the journal, whose first line is the settings.
+inline constexpr const char* kJournalVariable = "WARPLINE_JOURNAL";
+
+struct RunSettings {
+  GpuConfig gpu;
+  Mode mode = Mode::timed;
+  std::optional<Cycle> max_cycles;
+  std::filesystem::path journal;
+
+  /// Empty unless this process runs under `warpline run`. Throws if the journal cannot be read.
+  static std::optional<RunSettings> from_environment();
+
+  /// Creates the journal with these settings in it.
+  void start_journal() const;
+};
+
+constexpr const char* mode_name(Mode mode) { return mode == Mode::timed ? "timed" : "functional"; }
+
+}  // namespace warpline
