@@ -8,6 +8,7 @@ set(WARPLINE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Cuda.cmake)
 
 add_subdirectory(modules/isa)
 add_subdirectory(modules/isa/ptx)
