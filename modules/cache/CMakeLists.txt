@@ -1,0 +1,1 @@
+warpline_library(cache PUBLIC warpline::core PRIVATE fmt::fmt)

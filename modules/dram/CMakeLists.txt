@@ -1,0 +1,1 @@
+warpline_library(dram PUBLIC warpline::core PRIVATE fmt::fmt)

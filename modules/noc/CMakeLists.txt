@@ -1,0 +1,1 @@
+warpline_library(noc PUBLIC warpline::core PRIVATE fmt::fmt)

@@ -1,0 +1,68 @@
+#include "warpline/cache/cache_config.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "warpline/cache/replacement.h"
+#include "warpline/core/types.h"
+
+namespace warpline {
+namespace {
+
+/// The keys that mean the same at both levels.
+template <typename Config>
+void declare_common(Parameters& parameters, Config& config) {
+  parameters.add("ways", config.ways, "", {1, kMaxWays}, "Lines in each set.");
+  parameters.add("replacement", config.replacement, replacement_policies().names(), "Which line of a set makes room.");
+  parameters.add("latency", config.latency, "cycles", {1, 10000}, "From taking a request that hits to answering it.");
+  parameters.add("queue_depth", config.queue_depth, "requests", {1, 4096},
+                 "How many can wait to be taken before the sender is held back.");
+  parameters.add("pending_reads", config.pending_reads, "requests", {1, 32768},
+                 "How many can wait for data from the next level, merged ones included.");
+}
+
+}  // namespace
+
+void L1Config::declare(Parameters parameters) {
+  parameters.add("size_kib", size_kib, "KiB", {1, 16384}, "For each SM. Shared memory takes its share of this.");
+  parameters.add("bytes_per_cycle", bytes_per_cycle, "B", {1, 4096}, "Bandwidth, spent in whole sectors.");
+  declare_common(parameters, *this);
+}
+
+void L1Config::validate(std::uint32_t shared_kib) const {
+  if (size_kib <= shared_kib) {
+    throw ConfigError(fmt::format("l1.size_kib is {}, but must be more than the {} KiB that shared memory can take",
+                                  size_kib, shared_kib));
+  }
+}
+
+void L2Config::declare(Parameters parameters) {
+  parameters.add("size_kib", size_kib, "KiB", {1, 1 << 20}, "Of all slices. Each rounds its share down to whole sets.");
+  parameters.add("slices_per_channel", slices_per_channel, "", {1, 16}, "Slices in front of each DRAM channel.");
+  parameters.add("bytes_per_cycle", bytes_per_cycle, "B", {1, 4096}, "Bandwidth of a slice, spent in whole sectors.");
+  parameters.add("fill_bytes", fill_bytes, "B", {kSectorBytes, kMaxLineBytes},
+                 "A miss fetches aligned pieces of this size, or the line if that is smaller. A power of two.");
+  parameters.add("atomic_latency", atomic_latency, "cycles", {0, 10000}, "What an atomic takes beyond a read.");
+  parameters.add("atomic_round_cycles", atomic_round_cycles, "cycles", {0, 1000},
+                 "How long each further lane that updates the same address holds the slice.");
+  parameters.add("flush_before_kernel", flush_before_kernel,
+                 "Whether kernels start with an empty L2, as in profilers.");
+  declare_common(parameters, *this);
+}
+
+void L2Config::validate(std::uint32_t channels, std::uint32_t line_bytes) const {
+  if (!std::has_single_bit(fill_bytes)) {
+    throw ConfigError(fmt::format("l2.fill_bytes is {}, but must be 32, 64 or 128", fill_bytes));
+  }
+  const std::uint64_t slices = std::uint64_t{channels} * slices_per_channel;
+  const std::uint64_t least_kib = divide_up(slices * ways * line_bytes, kKiB);
+  if (size_kib < least_kib) {
+    throw ConfigError(fmt::format(
+        "l2.size_kib is {}, but must be at least {} to give each of {} slices (dram.channels x l2.slices_per_channel) "
+        "one set of {} lines (l2.ways)",
+        size_kib, least_kib, slices, ways));
+  }
+}
+
+}  // namespace warpline

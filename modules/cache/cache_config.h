@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "warpline/core/parameters.h"
+
+namespace warpline {
+
+/// The L1 data cache of one SM. Cycles are core cycles.
+struct L1Config {
+  std::uint32_t size_kib = 128;  // Shared memory takes its share of this.
+  std::uint32_t ways = 16;
+  std::string replacement = "lru";
+  std::uint32_t latency = 28;
+  double bytes_per_cycle = 128;
+  std::uint32_t queue_depth = 8;
+  std::uint32_t pending_reads = 512;
+
+  void declare(Parameters parameters);
+  /// `shared_kib` is the most that shared memory can take.
+  void validate(std::uint32_t shared_kib) const;
+};
+
+/// The whole L2, whose slices are alike. Cycles are L2 cycles.
+struct L2Config {
+  std::uint32_t size_kib = 6144;  // Of all slices together.
+  std::uint32_t slices_per_channel = 2;
+  std::uint32_t ways = 16;
+  std::string replacement = "lru";
+  std::uint32_t latency = 132;
+  double bytes_per_cycle = 28;
+  std::uint32_t fill_bytes = 64;
+  std::uint32_t queue_depth = 8;
+  std::uint32_t pending_reads = 192;
+  std::uint32_t atomic_latency = 32;
+  std::uint32_t atomic_round_cycles = 1;
+  bool flush_before_kernel = false;
+
+  void declare(Parameters parameters);
+  void validate(std::uint32_t channels, std::uint32_t line_bytes) const;
+};
+
+}  // namespace warpline

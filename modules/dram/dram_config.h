@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "warpline/core/parameters.h"
+
+namespace warpline {
+
+/// The DRAM channels, which are alike. The bus moves data on both edges of the memory clock as nvidia-smi shows it.
+/// Everything else is in nanoseconds, so it holds at any memory clock and for any ratio of command to data clock.
+struct DramConfig {
+  static constexpr unsigned kMaxBanks = 64;
+
+  std::uint32_t channels = 32;
+  std::uint32_t bus_bits = 128;  // Of each channel.
+  std::uint32_t bank_groups = 4;
+  std::uint32_t banks_per_group = 8;
+  std::uint32_t row_bytes = 1024;
+  std::string scheduler = "fr_fcfs";
+  std::uint32_t read_queue = 64;
+  std::uint32_t write_queue = 64;
+  std::uint32_t write_batch = 48;
+
+  double latency_ns = 110;
+  std::uint32_t same_group_bursts = 2;
+  double activate_ns = 14;
+  double precharge_ns = 14;
+  double row_open_ns = 33;
+  double activate_gap_ns = 3;
+  double write_recovery_ns = 16;
+  double read_to_write_ns = 4;
+  double write_to_read_ns = 16;
+  double refresh_interval_ns = 3900;
+  double refresh_ns = 350;
+  bool refresh_per_bank = false;
+
+  [[nodiscard]] unsigned banks() const { return bank_groups * banks_per_group; }
+  /// Of all channels, in one memory cycle.
+  [[nodiscard]] double peak_bytes_per_cycle() const { return 2.0 * channels * bus_bits / 8; }
+
+  void declare(Parameters parameters);
+  void validate() const;
+};
+
+}  // namespace warpline
