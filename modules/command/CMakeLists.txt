@@ -1,0 +1,1 @@
+warpline_library(command PUBLIC warpline::core)

@@ -1,0 +1,1 @@
+warpline_library(sm PUBLIC warpline::core)

@@ -12,7 +12,7 @@
 namespace warpline {
 
 struct UnitConfig {
-  double lanes = 16;  // For each sub-core; a warp holds the unit for warp_width / lanes cycles. 0 if there is none.
+  double lanes = 16;  // For each sub-core: a warp holds the unit for warp_width / lanes cycles.
   std::uint32_t latency = 4;
 };
 
@@ -26,6 +26,7 @@ struct SmConfig {
   std::array<UnitConfig, isa::kUnitCount> units{
       {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 18}, {16, 32}, {32, 2}, {16, 23}}};
   std::uint32_t branch_latency = 6;
+  std::uint32_t barrier_latency = 20;
   std::uint32_t block_start_latency = 20;
   std::uint32_t shared_banks = 32;
   std::vector<std::uint32_t> shared_carveouts_kib{0, 8, 16, 32, 64, 96};
@@ -35,6 +36,8 @@ struct SmConfig {
   std::uint32_t constant_latency = 30;
 
   [[nodiscard]] const UnitConfig& unit(isa::Unit which) const { return units[static_cast<std::size_t>(which)]; }
+  /// What shared memory takes from the L1 in order to hold `bytes`.
+  [[nodiscard]] std::uint32_t carveout_kib(std::uint64_t bytes) const;
 
   void declare(Parameters parameters);
   void validate() const;

@@ -1,0 +1,49 @@
+// The link between the block dispatcher and each SM. It carries work rather than accesses, so its sockets have
+// interfaces of their own in place of the base protocol's.
+#pragma once
+
+#include <cstdint>
+#include <systemc>
+#include <tlm>
+
+#include "warpline/core/occupancy.h"
+#include "warpline/core/types.h"
+#include "warpline/isa/errors.h"
+#include "warpline/isa/kernel.h"
+
+namespace warpline {
+
+/// A running kernel, as SMs see it. It stays valid until its last block has drained, or until an abort.
+struct Launch {
+  KernelId id = kNoKernel;
+  const isa::KernelInfo* info = nullptr;
+  isa::Grid* grid = nullptr;
+  Footprint footprint;
+  std::uint32_t blocks_per_sm = 0;
+};
+
+/// The forward path: an SM.
+class BlockRunner : public virtual sc_core::sc_interface {
+ public:
+  /// The dispatcher has checked that the block fits.
+  virtual void start_block(Launch& launch, std::uint64_t index) = 0;
+  /// Drops every block, and reports nothing more about them.
+  virtual void abort() = 0;
+};
+
+/// The backward path: the dispatcher. Each block exits and then drains.
+class BlockSource : public virtual sc_core::sc_interface {
+ public:
+  using protocol_types = Launch;
+
+  /// Its warps are done, so another block may take its place.
+  virtual void block_exited(Launch& launch) = 0;
+  /// Its last access has been answered.
+  virtual void block_drained(Launch& launch) = 0;
+  virtual void faulted(const isa::Fault& fault) = 0;
+};
+
+using BlockInitiatorSocket = tlm::tlm_base_initiator_socket<32, BlockRunner, BlockSource>;
+using BlockTargetSocket = tlm::tlm_base_target_socket<32, BlockRunner, BlockSource>;
+
+}  // namespace warpline

@@ -1,0 +1,76 @@
+#include "warpline/sm/sm_config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "warpline/core/types.h"
+#include "warpline/sm/warp_scheduler.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::array<const char*, isa::kUnitCount> kUnitNames{"integer", "fp32",   "fp64",    "fp16",
+                                                              "special", "tensor", "control", "load_store"};
+
+void require_power_of_two(const char* key, std::uint32_t value) {
+  if (!std::has_single_bit(value)) throw ConfigError(fmt::format("{} is {}, but must be a power of two", key, value));
+}
+
+}  // namespace
+
+std::uint32_t SmConfig::carveout_kib(std::uint64_t bytes) const {
+  std::uint32_t smallest = resources.shared_kib;
+  for (const std::uint32_t kib : shared_carveouts_kib) {
+    if (kib * kKiB >= bytes) smallest = std::min(smallest, kib);
+  }
+  return smallest;
+}
+
+void SmConfig::declare(Parameters parameters) {
+  parameters.add("count", count, "SMs", {1, 1024}, "Streaming multiprocessors.");
+  resources.declare(parameters);
+  parameters.add("scheduler", scheduler, warp_schedulers().names(), "Which ready warp a sub-core issues.");
+  for (std::size_t i = 0; i < isa::kUnitCount; ++i) {
+    Parameters section = parameters.section("units").section(kUnitNames[i]);
+    section.add("lanes", units[i].lanes, "lanes", {0.125, 64}, "Lanes that one sub-core's unit starts each cycle.");
+    section.add("latency", units[i].latency, "cycles", {1, 10000},
+                i == static_cast<std::size_t>(isa::Unit::load_store)
+                    ? "From a shared-memory load or a shuffle to its use."
+                    : "From an instruction to the first that uses its result.");
+  }
+  parameters.add("branch_latency", branch_latency, "cycles", {1, 10000},
+                 "From a branch to the warp's next instruction.");
+  parameters.add("barrier_latency", barrier_latency, "cycles", {1, 10000},
+                 "From the last arrival at a barrier until its warps go on.");
+  parameters.add("block_start_latency", block_start_latency, "cycles", {1, 10000},
+                 "From a block's arrival to its first instruction.");
+  parameters.add("shared_banks", shared_banks, "banks", {8, 64}, "4-byte banks of shared memory. A power of two.");
+  parameters.add("shared_carveouts_kib", shared_carveouts_kib, "KiB", {0, 16384},
+                 "Sizes below sm.shared_kib that shared memory can shrink to, leaving the rest to the L1.");
+  parameters.add("load_store_queue", load_store_queue, "passes", {1, 1024},
+                 "Work waiting for the load/store pipeline at which memory instructions stop issuing.");
+  parameters.add("constant_cache_bytes", constant_cache_bytes, "B", {128, 1 << 20},
+                 "The constant cache, which is backed by the L1. A power of two.");
+  parameters.add("constant_line_bytes", constant_line_bytes, "B", {kSectorBytes, kMaxLineBytes},
+                 "A line of the constant cache. A power of two.");
+  parameters.add("constant_latency", constant_latency, "cycles", {1, 10000},
+                 "From an indexed constant load that hits to its use.");
+}
+
+void SmConfig::validate() const {
+  require_power_of_two("sm.shared_banks", shared_banks);
+  require_power_of_two("sm.constant_cache_bytes", constant_cache_bytes);
+  require_power_of_two("sm.constant_line_bytes", constant_line_bytes);
+  if (resources.max_warps > resources.sub_cores * kMaxWarpsPerSubCore) {
+    throw ConfigError(fmt::format("sm.max_warps is {}, but must be at most {} with sm.sub_cores = {}",
+                                  resources.max_warps, resources.sub_cores * kMaxWarpsPerSubCore, resources.sub_cores));
+  }
+  if (resources.max_block_threads > resources.warp_width * 64) {
+    throw ConfigError(fmt::format("sm.max_block_threads is {}, but must be at most 64 warps of sm.warp_width = {}",
+                                  resources.max_block_threads, resources.warp_width));
+  }
+}
+
+}  // namespace warpline

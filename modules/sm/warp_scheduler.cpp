@@ -1,0 +1,59 @@
+#include "warpline/sm/warp_scheduler.h"
+
+#include <array>
+#include <bit>
+
+#include "warpline/core/bits.h"
+#include "warpline/sm/sm_config.h"
+
+namespace warpline {
+namespace {
+
+/// Stays with one warp until it stalls, then takes the one that started first.
+class GreedyThenOldest final : public WarpScheduler {
+ public:
+  void warp_started(unsigned slot) override {
+    for (SlotMask& older : older_than_) older &= ~bit(slot);
+    older_than_[slot] = ~bit(slot);
+    last_ &= ~bit(slot);
+  }
+
+  unsigned pick(SlotMask eligible) override {
+    if ((eligible & last_) != 0) return std::countr_zero(last_);
+    unsigned oldest = 0;
+    for (; eligible != 0; eligible &= older_than_[oldest]) oldest = std::countr_zero(eligible);
+    last_ = bit(oldest);
+    return oldest;
+  }
+
+ private:
+  SlotMask last_ = 0;
+  std::array<SlotMask, SmConfig::kMaxWarpsPerSubCore> older_than_{};
+};
+
+/// Takes the next eligible warp after the last one.
+class RoundRobin final : public WarpScheduler {
+ public:
+  void warp_started(unsigned /*slot*/) override {}
+
+  unsigned pick(SlotMask eligible) override {
+    const SlotMask later = eligible & ~low_bits(next_);
+    const unsigned slot = std::countr_zero(later != 0 ? later : eligible);
+    next_ = slot + 1;
+    return slot;
+  }
+
+ private:
+  unsigned next_ = 0;
+};
+
+}  // namespace
+
+Registry<WarpScheduler> warp_schedulers() {
+  Registry<WarpScheduler> registry;
+  registry.add<GreedyThenOldest>("greedy_then_oldest");
+  registry.add<RoundRobin>("round_robin");
+  return registry;
+}
+
+}  // namespace warpline
