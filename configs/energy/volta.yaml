@@ -1,0 +1,52 @@
+# Board power of a Tesla V100 PCIe at 1380 MHz. Voltage is not modelled, so power is too high at lower clocks.
+#
+# Sources
+# - "Fitted": a least-squares fit, held near first estimates, to the measured power and nvprof counters of the 19
+#   programs in NV-DVFS-Benchmark (Q. Wang and X. Chu; github.com/blackjack2015/NV-DVFS-Benchmark), then rounded. On
+#   those same programs the fit is off by 10% on average and 26% at worst. It gives one figure for each kind of
+#   instruction, sector or shared access; how that divides among related counters is an estimate.
+# - In the same data, a kernel that keeps one SM busy draws 42 W. That sets the sum of the idle and clock terms.
+# - The rest are estimates.
+power:
+  board_w: 11                # These four make 25 W idle.
+  sm_leakage_w: 0.1
+  l2_leakage_w_per_mib: 0.25
+  dram_channel_w: 0.14       # Includes refresh.
+  sm_clock_pj: 145           # 16 W.
+
+  event_pj:
+    # Fitted.
+    sm_active_cycles: 315
+    issued_integer: &issue 170
+    issued_fp32: *issue
+    issued_fp64: *issue
+    issued_fp16: *issue
+    issued_special: *issue
+    issued_tensor: *issue
+    issued_control: *issue
+    issued_load_store: *issue
+    register_words: 1
+    lanes_integer: 1.5
+    lanes_fp32: 5.5
+    lanes_fp64: 16
+    lanes_special: 17
+    shared_wavefronts: 360
+    l1_load_sectors: &l1 140
+    l1_store_sectors: *l1
+    l1_atomic_sectors: *l1
+    noc_flits: 150
+    l2_read_sectors: 320
+    l2_write_sectors: 320
+    l2_fill_sectors: 100
+    l2_writeback_sectors: 100
+    dram_read_sectors: 1250
+    dram_write_sectors: 1250
+    dram_activates: 900
+
+    # Estimates.
+    lanes_fp16: 5
+    lanes_tensor: 100
+    constant_requests: 30
+    constant_misses: 900
+    l2_atomic_sectors: 640
+    host_link_bytes: 80
