@@ -24,7 +24,7 @@ class ClockControl : public virtual sc_core::sc_interface {
 
 class CacheControl : public virtual sc_core::sc_interface {
  public:
-  /// Writes back and forgets every line that no miss is waiting for. It is counted in bulk and takes no time.
+  /// Writes back and forgets every line, at once, counting in bulk. Misses under way still complete.
   virtual void flush() = 0;
 };
 

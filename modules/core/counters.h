@@ -29,6 +29,7 @@ namespace warpline {
   X(shared_wavefronts)     /* Passes through the banks: one per access, plus conflicts. */ \
   X(constant_requests)     /* Distinct addresses. */ \
   X(constant_misses) \
+  X(constant_fill_sectors) /* Read from L2 for those misses. No l1_* counter includes them. */ \
   X(l1_requests)           /* Loads, stores and atomics, one per line. */ \
   X(l1_load_sectors) \
   X(l1_load_hits)          /* Sectors, counting those already on their way. */ \
