@@ -1,7 +1,6 @@
 // GPU configs as YAML files.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +16,7 @@ inline constexpr std::string_view kDefaultGpu = "v100";
 /// Throws ConfigError.
 GpuConfig load_config(std::string_view name_or_file, const std::vector<std::string>& overrides = {});
 
-/// Every key, as YAML that load_config() reads back to the same values.
+/// Every key with its description and range, as YAML that load_config() reads back to the same values.
 std::string config_to_yaml(const GpuConfig& config);
 
 /// The names of the shipped GPUs, sorted.

@@ -1,0 +1,127 @@
+#include "warpline/config/config_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "warpline/config/installation.h"
+#include "warpline/config/nearest.h"
+#include "warpline/config/parameter_table.h"
+#include "warpline/config/yaml_entries.h"
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A kind of file that can be named instead of given by its path.
+struct Catalog {
+  const char* noun;
+  const char* folder;
+  const char* key;  // Pulls such a file into a GPU file.
+
+  [[nodiscard]] fs::path file(const std::string& name) const { return configs_folder() / folder / (name + ".yaml"); }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> names;
+    for (const auto& entry : fs::directory_iterator(configs_folder() / folder)) {
+      if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
+    }
+    std::ranges::sort(names);
+    return names;
+  }
+
+  /// A path counts from the folder `base`.
+  [[nodiscard]] fs::path find(const std::string& name_or_path, const fs::path& base) const {
+    const std::vector<std::string> shipped = names();
+    const std::string name = boost::to_lower_copy(name_or_path);
+    if (std::ranges::count(shipped, name) > 0) return file(name);
+    if (exists(base / name_or_path)) return base / name_or_path;
+    throw ConfigError(fmt::format("'{}' is neither a file nor a shipped {} ({}). The nearest name is {}.", name_or_path,
+                                  noun, fmt::join(shipped, ", "), nearest_name(name, shipped)));
+  }
+};
+
+constexpr Catalog kGpus{"GPU", "gpus", "extends"};
+constexpr Catalog kEnergyTables{"energy table", "energy", "energy_table"};
+
+std::optional<YamlEntry> take_entry(std::vector<YamlEntry>& entries, std::string_view key) {
+  const auto found = std::ranges::find(entries, key, &YamlEntry::key);
+  if (found == entries.end()) return std::nullopt;
+  YamlEntry entry = *found;
+  entries.erase(found);
+  return entry;
+}
+
+class Loader {
+ public:
+  explicit Loader(GpuConfig& config) : config_(config), table_(config) {}
+
+  /// The GPU that it extends comes first, then its energy table, then its own keys, in whatever order it lists them.
+  void load_gpu(const fs::path& file) {
+    const fs::path identity = fs::absolute(file).lexically_normal();
+    if (std::ranges::count(loading_, identity) > 0) throw ConfigError(file.string() + " extends itself");
+    loading_.push_back(identity);
+
+    std::vector<YamlEntry> entries = read_yaml_entries(file);
+    const fs::path default_gpu = kGpus.file(std::string(kDefaultGpu));
+    if (const auto base = take_entry(entries, kGpus.key)) {
+      base->blame([&] { load_gpu(kGpus.find(base->value.value_or(""), file.parent_path())); });
+    } else if (identity != default_gpu) {
+      load_gpu(default_gpu);
+    }
+    config_.name = file.stem();
+    config_.description.clear();
+    if (const auto table = take_entry(entries, kEnergyTables.key)) {
+      table->blame([&] { load_energy_table(table->value.value_or(""), file.parent_path()); });
+    }
+    apply(entries);
+  }
+
+  void apply_override(const std::string& assignment) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) {
+      throw ConfigError(fmt::format("'{}' must have the form KEY=VALUE, as in sm.count=40", assignment));
+    }
+    const std::string key = boost::trim_copy(assignment.substr(0, equals));
+    const std::string value = assignment.substr(equals + 1);
+    if (key == kEnergyTables.key) {
+      load_energy_table(value, {});
+    } else {
+      table_.set(key, value);
+    }
+  }
+
+ private:
+  void load_energy_table(const std::string& name_or_path, const fs::path& base) {
+    apply(read_yaml_entries(kEnergyTables.find(name_or_path, base)));
+  }
+
+  void apply(const std::vector<YamlEntry>& entries) {
+    for (const YamlEntry& entry : entries) {
+      const bool empty_section = !entry.value && table_.has_section(entry.key);
+      if (!empty_section) entry.blame([&] { table_.set(entry.key, entry.value.value_or("")); });
+    }
+  }
+
+  GpuConfig& config_;
+  ParameterTable table_;
+  std::vector<fs::path> loading_;
+};
+
+}  // namespace
+
+GpuConfig load_config(std::string_view name_or_file, const std::vector<std::string>& overrides) {
+  GpuConfig config;
+  Loader loader(config);
+  loader.load_gpu(kGpus.find(std::string(name_or_file), {}));
+  for (const std::string& assignment : overrides) loader.apply_override(assignment);
+  config.validate();
+  return config;
+}
+
+std::vector<std::string> shipped_gpus() { return kGpus.names(); }
+
+}  // namespace warpline

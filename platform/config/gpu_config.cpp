@@ -1,0 +1,36 @@
+#include "warpline/config/gpu_config.h"
+
+namespace warpline {
+
+void HostConfig::declare(Parameters parameters) {
+  parameters.add("api_call_ns", api_call_ns, "ns", {0, 1e9}, "Simulated time that each call into the driver takes.");
+}
+
+void GpuConfig::declare(Parameters parameters) {
+  parameters.add("name", name, {}, "What programs and reports call the GPU. A file's own name, unless it says.");
+  parameters.add("description", description, {}, "A line for `warpline gpus`.");
+  parameters.add("compute_capability", compute_capability, "", {30, 129}, "What programs are told: 70 is sm_70.");
+  parameters.section("ptx").add("lower", lower_ptx, "Whether PTX is fused and reordered as the assembler would.");
+  clocks.declare(parameters.section("clocks"));
+  memory.declare(parameters.section("memory"));
+  sm.declare(parameters.section("sm"));
+  l1.declare(parameters.section("l1"));
+  noc.declare(parameters.section("noc"));
+  l2.declare(parameters.section("l2"));
+  dram.declare(parameters.section("dram"));
+  command.declare(parameters.section("command"));
+  host.declare(parameters.section("host"));
+  power.declare(parameters.section("power"));
+}
+
+void GpuConfig::validate() const {
+  memory.validate();
+  sm.validate();
+  l1.validate(sm.resources.shared_kib);
+  noc.validate();
+  l2.validate(dram.channels, memory.line_bytes);
+  dram.validate();
+  power.validate();
+}
+
+}  // namespace warpline

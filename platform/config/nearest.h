@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpline {
+
+/// The candidate that `typed` was most likely meant to be. `candidates` must not be empty.
+std::string nearest_name(std::string_view typed, const std::vector<std::string>& candidates);
+
+}  // namespace warpline
