@@ -1,0 +1,1 @@
+warpline_library(metrics PUBLIC warpline::config PRIVATE fmt::fmt)

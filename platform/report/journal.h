@@ -9,12 +9,10 @@
 #include <map>
 #include <string_view>
 
+#include "warpline/report/journal_entry.h"
 #include "warpline/report/results.h"
 
 namespace warpline {
-
-/// Each value is the exit status of `warpline run`.
-enum class FailureKind : std::uint8_t { input = 2, device = 3 };
 
 /// Appends a line to the journal for each event, unbuffered, so that a crash loses no finished kernel.
 /// `warpline run` follows the file, prints its failures and warnings, and builds the reports.
@@ -42,21 +40,16 @@ class Journal final : public ResultObserver {
   void closed();
 
  private:
-  struct Progress {
-    Totals totals;
-    std::uint64_t warp_instructions = 0;
-  };
-
-  template <typename Event>
-  void append(Event event);
+  void end_with(journal::Event event);
   void append_held_back();
+  void append(journal::Event event);
 
   int file_;
   pid_t owner_;
   bool broken_ = false;
   bool ended_ = false;  // After a failure or the close, nothing is held back.
   std::map<KernelId, KernelCost> held_costs_;
-  std::optional<Progress> held_progress_;
+  std::optional<journal::Progressed> held_progress_;
   std::chrono::steady_clock::time_point next_progress_;
 };
 

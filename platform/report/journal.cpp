@@ -1,0 +1,75 @@
+#include "warpline/report/journal.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "warpline/report/text_file.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::chrono::milliseconds kProgressPeriod{200};
+
+}  // namespace
+
+Journal::Journal(const std::filesystem::path& path)
+    : file_(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)), owner_(getpid()) {
+  if (file_ < 0) throw file_error("open the journal", path);
+  append(journal::Opened{});
+}
+
+Journal::~Journal() {
+  append_held_back();
+  close(file_);
+}
+
+void Journal::kernel_started(const KernelRun& run) { append(journal::KernelStarted{run.name}); }
+
+void Journal::kernel_finished(const KernelRun& run, const KernelCost& cost, const Totals& totals) {
+  append_held_back();  // The totals include what earlier kernels have been charged since.
+  append(journal::KernelFinished{run, cost, totals});
+}
+
+void Journal::kernel_cost_grew(KernelId kernel, const KernelCost& cost) {
+  held_costs_[kernel] = cost;
+  if (ended_) append_held_back();
+}
+
+void Journal::progressed(const Totals& totals, std::uint64_t warp_instructions) {
+  held_progress_ = {totals, warp_instructions};
+  const auto now = std::chrono::steady_clock::now();
+  if (!ended_ && now < next_progress_) return;
+  next_progress_ = now + kProgressPeriod;
+  append_held_back();
+}
+
+void Journal::failed(FailureKind kind, std::string_view message) {
+  end_with(journal::Failed{{kind, std::string(message)}});
+}
+
+void Journal::warned(std::string_view message) { append(journal::Warned{std::string(message)}); }
+
+void Journal::closed() { end_with(journal::Closed{}); }
+
+void Journal::end_with(journal::Event event) {
+  ended_ = true;
+  append_held_back();
+  append(std::move(event));
+}
+
+void Journal::append_held_back() {
+  for (const auto& [kernel, cost] : held_costs_) append(journal::CostGrew{kernel, cost});
+  held_costs_.clear();
+  if (held_progress_) append(*held_progress_);
+  held_progress_.reset();
+}
+
+void Journal::append(journal::Event event) {
+  const bool message = std::holds_alternative<journal::Failed>(event) || std::holds_alternative<journal::Warned>(event);
+  if (!message && (broken_ || getpid() != owner_)) return;
+  // One write to a file opened for appending, so that the lines of several processes do not mix.
+  const std::string line = journal::encode({owner_, std::move(event)});
+  if (write(file_, line.data(), line.size()) != std::ssize(line)) broken_ = true;
+}
+
+}  // namespace warpline

@@ -1,0 +1,57 @@
+// The journal's format: a line of settings, then a line of JSON for each event.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "warpline/report/failure.h"
+#include "warpline/report/results.h"
+#include "warpline/report/run_settings.h"
+
+namespace warpline::journal {
+
+struct Opened {};
+struct KernelStarted {
+  std::string name;
+};
+struct KernelFinished {
+  KernelRun run;
+  KernelCost cost;
+  Totals totals;
+};
+struct CostGrew {
+  KernelId kernel = kNoKernel;
+  KernelCost cost;
+};
+struct Progressed {
+  Totals totals;
+  std::uint64_t warp_instructions = 0;
+};
+struct Failed {
+  Failure failure;
+};
+struct Warned {
+  std::string message;
+};
+struct Closed {};
+
+using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Closed>;
+
+struct Entry {
+  pid_t process = 0;
+  Event event;
+};
+
+/// Each gives one line, with its line end.
+std::string encode(const RunSettings& settings);
+std::string encode(const Entry& entry);
+
+/// Each throws if the line is damaged.
+RunSettings decode_settings(std::string_view line);
+Entry decode_entry(std::string_view line);
+
+}  // namespace warpline::journal

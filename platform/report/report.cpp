@@ -1,0 +1,69 @@
+#include "warpline/report/report.h"
+
+#include <utility>
+
+namespace warpline {
+namespace {
+
+void add(Value& sum, const Value& part) {
+  if (part) sum = sum.value_or(0) + *part;
+}
+
+std::optional<std::string> why_incomplete(const RunRecord& record, const Outcome& outcome) {
+  if (record.failure) return record.failure->message;
+  if (outcome.stopped) return outcome.stopped;
+  for (const ProcessRecord& process : record.processes) {
+    if (!process.running.empty()) return "the program ended while " + *process.running.begin() + " was running";
+    if (!process.closed) return "a process that used the GPU did not reach its normal exit";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Usage& Usage::operator+=(const Usage& other) {
+  launches += other.launches;
+  activity += other.activity;
+  add(energy_j, other.energy_j);
+  return *this;
+}
+
+Value Usage::avg_power_w() const {
+  if (!energy_j || activity.time_ns == 0) return std::nullopt;
+  return *energy_j / (activity.time_ns * 1e-9);
+}
+
+Report::Report(const RunSettings& run_settings, const MetricSet& metric_set, const RunRecord& record,
+               Outcome run_outcome)
+    : settings(run_settings),
+      metrics(metric_set),
+      outcome(std::move(run_outcome)),
+      error(why_incomplete(record, outcome)),
+      warnings(record.warnings) {
+  if (timed() && settings.gpu.power.enabled) totals.energy_j = totals.unattributed_energy_j = 0;
+  for (const ProcessRecord& process : record.processes) append(process);
+}
+
+// Each process starts where the one before it ended.
+void Report::append(const ProcessRecord& process) {
+  const KernelId last_id = kernels.empty() ? kNoKernel : kernels.back().run.id;
+  for (const auto& [id, kernel] : process.kernels) {
+    KernelRun run = kernel.run;
+    const Activity activity{kernel.cost.counters, run.end_cycle - run.start_cycle, run.end_ns - run.start_ns};
+    const Usage usage{1, activity, kernel.cost.energy_j};
+    run.id += last_id;
+    run.start_cycle += totals.cycles;
+    run.end_cycle += totals.cycles;
+    run.start_ns += totals.time_ns;
+    run.end_ns += totals.time_ns;
+    all_kernels += usage;
+    streams[run.stream] += usage;
+    kernels.push_back({std::move(run), usage});
+  }
+  totals.cycles += process.totals.cycles;
+  totals.time_ns += process.totals.time_ns;
+  add(totals.energy_j, process.totals.energy_j);
+  add(totals.unattributed_energy_j, process.totals.unattributed_energy_j);
+}
+
+}  // namespace warpline

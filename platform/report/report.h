@@ -1,0 +1,60 @@
+// The results of a run. report.json, kernels.csv and the summary are views of this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "warpline/metrics/metric_set.h"
+#include "warpline/report/run_record.h"
+#include "warpline/report/run_settings.h"
+
+namespace warpline {
+
+/// What one launch used, or the sum over several.
+struct Usage {
+  std::size_t launches = 0;
+  Activity activity;
+  Value energy_j;
+
+  Usage& operator+=(const Usage& other);
+  [[nodiscard]] Value avg_power_w() const;
+};
+
+struct KernelResult {
+  KernelRun run;
+  Usage usage;
+};
+
+/// The program's side of a run.
+struct Outcome {
+  std::vector<std::string> command;
+  std::optional<int> exit_status;      // Absent unless it exited by itself.
+  std::optional<std::string> stopped;  // Why it did not start or did not reach its end.
+};
+
+struct Report {
+  Report(const RunSettings& run_settings, const MetricSet& metric_set, const RunRecord& record, Outcome run_outcome);
+
+  [[nodiscard]] bool timed() const { return settings.mode == Mode::timed; }
+  [[nodiscard]] bool complete() const { return !error; }
+
+  const RunSettings& settings;
+  const MetricSet& metrics;
+  Outcome outcome;
+  std::optional<std::string> error;  // Why the results are incomplete.
+  std::vector<std::string> warnings;
+
+  Totals totals;
+  Usage all_kernels;
+  std::vector<KernelResult> kernels;  // In the order in which they started.
+  std::map<std::uint32_t, Usage> streams;
+
+ private:
+  void append(const ProcessRecord& process);
+};
+
+}  // namespace warpline

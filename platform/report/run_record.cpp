@@ -1,0 +1,66 @@
+#include "warpline/report/run_record.h"
+
+#include <utility>
+
+#include "warpline/report/text_file.h"
+
+namespace warpline {
+namespace {
+
+template <typename... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace
+
+JournalReader::JournalReader(const std::filesystem::path& path) : file_(path) {
+  std::string settings;
+  if (!std::getline(file_, settings)) throw file_error("read the journal", path);
+}
+
+void JournalReader::catch_up() {
+  file_.clear();
+  for (std::string part; std::getline(file_, part);) {
+    unfinished_line_ += part;
+    if (file_.eof()) break;
+    try {
+      take(journal::decode_entry(std::exchange(unfinished_line_, {})));
+    } catch (const std::exception& error) {
+      if (!record_.failure) record_.failure = {FailureKind::input, std::string("damaged journal: ") + error.what()};
+    }
+  }
+}
+
+void JournalReader::take(const journal::Entry& entry) {
+  if (std::holds_alternative<journal::Opened>(entry.event)) {
+    processes_[entry.process] = &record_.processes.emplace_back();
+  }
+  ProcessRecord& process = *processes_.at(entry.process);
+  std::visit(Overloaded{
+                 [](const journal::Opened&) {},
+                 [&](const journal::KernelStarted& event) { process.running.insert(event.name); },
+                 [&](const journal::KernelFinished& event) {
+                   process.running.extract(event.run.name);
+                   process.kernels[event.run.id] = {event.run, event.cost};
+                   process.totals = event.totals;
+                 },
+                 [&](const journal::CostGrew& event) { process.kernels.at(event.kernel).cost = event.cost; },
+                 [&](const journal::Progressed& event) {
+                   process.totals = event.totals;
+                   process.warp_instructions = event.warp_instructions;
+                 },
+                 [&](const journal::Failed& event) {
+                   if (!record_.failure) record_.failure = event.failure;
+                 },
+                 [&](const journal::Warned& event) {
+                   if (warned_.insert(event.message).second) record_.warnings.push_back(event.message);
+                 },
+                 [&](const journal::Closed&) { process.closed = true; },
+             },
+             entry.event);
+}
+
+}  // namespace warpline

@@ -1,0 +1,58 @@
+// What happened in a run, pieced together from its journal.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "warpline/report/journal_entry.h"
+
+namespace warpline {
+
+struct FinishedKernel {
+  KernelRun run;
+  KernelCost cost;
+};
+
+/// One process's use of its GPU.
+struct ProcessRecord {
+  std::map<KernelId, FinishedKernel> kernels;
+  std::multiset<std::string> running;  // By name.
+  Totals totals;
+  std::uint64_t warp_instructions = 0;  // As of the last progress entry.
+  bool closed = false;
+};
+
+struct RunRecord {
+  std::deque<ProcessRecord> processes;  // In the order in which they began.
+  std::optional<Failure> failure;       // The first.
+  std::vector<std::string> warnings;    // Without repeats.
+};
+
+/// Follows a journal while it is being written.
+class JournalReader {
+ public:
+  /// The journal must have been started.
+  explicit JournalReader(const std::filesystem::path& path);
+
+  /// Takes in each whole line that has arrived.
+  void catch_up();
+  [[nodiscard]] const RunRecord& record() const { return record_; }
+
+ private:
+  void take(const journal::Entry& entry);
+
+  std::ifstream file_;
+  std::string unfinished_line_;
+  std::map<pid_t, ProcessRecord*> processes_;
+  std::set<std::string> warned_;
+  RunRecord record_;
+};
+
+}  // namespace warpline

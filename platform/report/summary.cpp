@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "warpline/report/views.h"
+#include "warpline/report/wording.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t kMaxRows = 20;
+constexpr const char* kUnknown = "-";
+
+/// The launches that one row stands for.
+struct Group {
+  std::string name;
+  std::set<std::uint32_t> streams;
+  Usage usage;
+
+  void add(const Group& other) {
+    streams.insert(other.streams.begin(), other.streams.end());
+    usage += other.usage;
+  }
+};
+
+Group group_of(const KernelResult& kernel) {
+  return {short_kernel_name(kernel.run.name), {kernel.run.stream}, kernel.usage};
+}
+
+/// A group for each kernel function, the costliest first. The last takes in all that do not fit.
+std::vector<Group> groups_by_name(const Report& report) {
+  std::map<std::string, std::size_t> index;
+  std::vector<Group> groups;
+  for (const KernelResult& kernel : report.kernels) {
+    const auto [position, is_new] = index.try_emplace(kernel.run.name, groups.size());
+    if (is_new) {
+      groups.push_back(group_of(kernel));
+    } else {
+      groups[position->second].add(group_of(kernel));
+    }
+  }
+  std::ranges::stable_sort(groups, std::greater<>(), [&](const Group& group) {
+    return report.timed() ? group.usage.activity.cycles : group.usage.activity.counters[Counter::warp_instructions];
+  });
+  if (groups.size() > kMaxRows) {
+    Group& others = groups[kMaxRows - 1];
+    others.name = fmt::format("({} others)", groups.size() - kMaxRows + 1);
+    for (std::size_t i = kMaxRows; i < groups.size(); ++i) others.add(groups[i]);
+    groups.resize(kMaxRows);
+  }
+  return groups;
+}
+
+/// A heading and a value for each column.
+using Row = std::vector<std::pair<const char*, std::string>>;
+
+Row row_of(const Report& report, const Group& group, bool with_launches) {
+  const Usage& usage = group.usage;
+  const std::vector<Value> values = report.metrics.evaluate(usage.activity);
+  const auto metric = [&](std::string_view name, int decimals, std::string_view unit) -> std::string {
+    const auto& names = report.metrics.names();
+    const std::size_t index = std::ranges::find(names, name) - names.begin();
+    if (index == names.size() || !values[index]) return kUnknown;
+    return fmt::format("{:.{}f}{}", *values[index], decimals, unit);
+  };
+  const auto quantity = [](Value value, const char* unit) { return value ? with_prefix(*value, unit) : kUnknown; };
+
+  Row row{{"kernel", group.name}};
+  if (with_launches) row.emplace_back("launches", with_commas(usage.launches));
+  row.emplace_back("stream", group.streams.size() == 1 ? std::to_string(*group.streams.begin())
+                                                       : counted(group.streams.size(), "stream"));
+  if (!report.timed()) {
+    row.emplace_back("warp instructions", with_commas(usage.activity.counters[Counter::warp_instructions]));
+    row.emplace_back("active lanes", metric("warp_execution_efficiency", 1, "%"));
+    return row;
+  }
+  row.emplace_back("cycles", with_commas(usage.activity.cycles));
+  row.emplace_back("time", quantity(usage.activity.time_ns * 1e-9, "s"));
+  row.emplace_back("IPC", metric("ipc", 2, ""));
+  row.emplace_back("L1 hit", metric("l1_hit_rate", 1, "%"));
+  row.emplace_back("L2 hit", metric("l2_hit_rate", 1, "%"));
+  if (report.settings.gpu.power.enabled) {
+    row.emplace_back("energy", quantity(usage.energy_j, "J"));
+    row.emplace_back("power", quantity(usage.avg_power_w(), "W"));
+  }
+  return row;
+}
+
+void write_table(const std::vector<Row>& rows, std::ostream& out) {
+  std::vector<std::string> lines(rows.size() + 1);
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
+    std::vector<std::string_view> cells{rows.front()[column].first};
+    for (const Row& row : rows) cells.emplace_back(row[column].second);
+    const std::size_t width = std::ranges::max(cells, {}, &std::string_view::size).size();
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      lines[i] += column == 0 ? fmt::format("{:<{}}", cells[i], width) : fmt::format("  {:>{}}", cells[i], width);
+    }
+  }
+  for (const std::string& line : lines) out << line << '\n';
+}
+
+std::string headline(const Report& report) {
+  std::string text =
+      fmt::format("{}, {}: {}, {}", report.settings.gpu.name, mode_name(report.settings.mode),
+                  counted(report.kernels.size(), "kernel"),
+                  counted(report.all_kernels.activity.counters[Counter::warp_instructions], "warp instruction"));
+  if (report.timed()) {
+    text += "; " + with_prefix(report.totals.time_ns * 1e-9, "s");
+    if (report.totals.energy_j) text += " and " + with_prefix(*report.totals.energy_j, "J");
+    text += " with copies and idle time";
+  }
+  return report.complete() ? text : text + " (incomplete)";
+}
+
+}  // namespace
+
+void write_summary(const Report& report, std::ostream& out) {
+  out << headline(report) << '\n';
+  if (report.kernels.empty()) return;
+  std::vector<Row> rows;
+  if (report.kernels.size() <= kMaxRows) {
+    for (const KernelResult& kernel : report.kernels) rows.push_back(row_of(report, group_of(kernel), false));
+  } else {
+    for (const Group& group : groups_by_name(report)) rows.push_back(row_of(report, group, true));
+  }
+  write_table(rows, out);
+}
+
+}  // namespace warpline

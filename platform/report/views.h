@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ostream>
+
+#include "warpline/report/report.h"
+
+namespace warpline {
+
+/// report.json.
+void write_json(const Report& report, std::ostream& out);
+
+/// kernels.csv: a row for each launch, with an empty cell for what is unknown.
+void write_csv(const Report& report, std::ostream& out);
+
+/// A table for people. It stays short by adding up launches when there are many.
+void write_summary(const Report& report, std::ostream& out);
+
+}  // namespace warpline
