@@ -29,6 +29,8 @@ void Clock::set_due(Cycle cycle) {
 void Clock::tick_due_components() {
   const Cycle cycle = due_;
   const unsigned slot = cycle % kHorizon;
+  cycle_ = cycle;
+  next_edge_ = time_of(cycle + 1);
   for (; !far_.empty() && far_.top().first == cycle; far_.pop()) {
     slots_[far_.top().second / 64][slot] |= bit(far_.top().second % 64);
   }

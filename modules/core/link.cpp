@@ -14,14 +14,19 @@ using tlm::tlm_generic_payload;
 using tlm::tlm_phase;
 using tlm::tlm_sync_enum;
 
-void LinkEnd::enqueue(Request& request, const sc_time& delay) {
-  request.due = last_due_ = std::max(last_due_, owner_.clock().after(delay) + shape_.latency);
-  if (inbox_.empty()) first_due_ = last_due_;
-  inbox_.push_back(request);
-  owner_.wake_at(last_due_);
+inline void LinkEnd::enqueue(Request& request, const sc_time& delay) {
+  inbox_.push(request, clock_.after(delay) + shape_.latency);
 }
 
-bool LinkEnd::withhold_if_full(tlm_generic_payload& payload, const sc_time& delay) {
+inline void LinkEnd::arrive(Request& request, const sc_time& delay) {
+  if (take_ != nullptr && inbox_.empty() && delay.value() == 0) {
+    offer(request, clock_.now());
+  } else {
+    enqueue(request, delay);
+  }
+}
+
+inline bool LinkEnd::withhold_if_full(tlm_generic_payload& payload, const sc_time& delay) {
   if (inbox_.size() <= shape_.depth) return false;
   withheld_ = &payload;
   withheld_from_ = sc_core::sc_time_stamp() + delay;
@@ -36,8 +41,8 @@ void LinkEnd::acknowledge_withheld() {
 }
 
 void LinkEnd::open(const sc_time& delay) {
-  open_from_ = delay.value() == 0 ? 0 : owner_.clock().after(delay - sc_time::from_value(1)) + 1;
-  owner_.wake_at(open_from_);
+  open_from_ = delay.value() == 0 ? 0 : clock_.after(delay - sc_time::from_value(1)) + 1;
+  inbox_.owner().wake_at(open_from_);
 }
 
 InitiatorPort::InitiatorPort(const char* name, Chip& chip, Clocked& owner, InboxShape responses)
@@ -62,12 +67,12 @@ void InitiatorPort::send(Request& request) {
     return;
   }
   if (delay.value() != 0) open(delay);
-  if (status == tlm::TLM_COMPLETED) {
-    receive(request, delay);
-  } else if (phase == tlm::BEGIN_RESP) {
-    receive(request, delay);
-    if (!withhold_if_full(request, delay)) acknowledge(request, delay);
+  if (status == tlm::TLM_UPDATED && phase == tlm::END_REQ) [[likely]] {
+    return;
   }
+  check_status(request);
+  enqueue(request, delay);  // Not offered, as the owner is still in the middle of sending it.
+  if (status == tlm::TLM_UPDATED && !withhold_if_full(request, delay)) acknowledge(request, delay);
 }
 
 tlm_sync_enum InitiatorPort::nb_transport_bw(tlm_generic_payload& payload, tlm_phase& phase, sc_time& delay) {
@@ -78,17 +83,17 @@ tlm_sync_enum InitiatorPort::nb_transport_bw(tlm_generic_payload& payload, tlm_p
     open(delay);
   }
   if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
-  receive(request, delay);
+  if (!partner_is_ours_) check_status(request);
+  arrive(request, delay);
   return withhold_if_full(request, delay) ? tlm::TLM_ACCEPTED : tlm::TLM_COMPLETED;
 }
 
-void InitiatorPort::receive(Request& response, const sc_time& delay) {
-  if (!partner_is_ours_ && response.is_response_error() && response.get_command() != tlm::TLM_IGNORE_COMMAND) {
+void InitiatorPort::check_status(const Request& response) const {
+  if (response.is_response_error() && response.get_command() != tlm::TLM_IGNORE_COMMAND) {
     const std::string message = fmt::format("{} got {} for {} bytes at {:#x}", name(), response.get_response_string(),
                                             response.get_data_length(), response.get_address());
     SC_REPORT_ERROR("warpline/link", message.c_str());
   }
-  enqueue(response, delay);
 }
 
 void InitiatorPort::acknowledge(tlm_generic_payload& payload, sc_time& delay) {
@@ -104,20 +109,41 @@ TargetPort::TargetPort(const char* name, Chip& chip, Clocked& owner, InboxShape 
 void TargetPort::end_of_elaboration() {
   initiator_ = get_base_port().operator->();
   partner_is_ours_ = dynamic_cast<InitiatorPort*>(initiator_) != nullptr;
+  if (!partner_is_ours_) late_answer_ = std::make_unique<LateAnswer>(*this);
 }
 
 tlm_sync_enum TargetPort::nb_transport_fw(tlm_generic_payload& payload, tlm_phase& phase, sc_time& delay) {
   if (phase == tlm::END_RESP) {
     open(delay);
+    if (!partner_is_ours_ && late_answer_->payload != nullptr) late_answer_->wake_soon();
     return tlm::TLM_COMPLETED;
   }
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;
   Request* request = partner_is_ours_ ? static_cast<Request*>(&payload) : bridge_in(chip(), payload);
-  if (request == nullptr) return tlm::TLM_COMPLETED;
-  enqueue(*request, delay);
+  if (request == nullptr) return answer_unseen(payload, delay);
+  arrive(*request, delay);
   if (withhold_if_full(payload, delay)) return tlm::TLM_ACCEPTED;
   phase = tlm::END_REQ;
   return tlm::TLM_UPDATED;
+}
+
+tlm_sync_enum TargetPort::answer_unseen(tlm_generic_payload& payload, const sc_time& delay) {
+  // Completing a request implies BEGIN_RESP, so the response exclusion rule applies to it.
+  if (can_send(clock().now())) return tlm::TLM_COMPLETED;
+  late_answer_->payload = &payload;
+  late_answer_->earliest = clock().after(delay) + 1;
+  late_answer_->wake_soon();
+  return tlm::TLM_ACCEPTED;
+}
+
+void TargetPort::LateAnswer::tick(Cycle now) {
+  if (payload == nullptr) return;
+  const Cycle cycle = std::max(earliest, port.open_from());
+  if (cycle <= now) {
+    port.begin_response(*std::exchange(payload, nullptr));
+  } else if (cycle != kNever) {
+    wake_at(cycle);
+  }
 }
 
 void TargetPort::b_transport(tlm_generic_payload& payload, sc_time& delay) {
@@ -125,7 +151,7 @@ void TargetPort::b_transport(tlm_generic_payload& payload, sc_time& delay) {
   if (request == nullptr) return;
   sc_core::sc_event answered;
   request->answered = &answered;
-  enqueue(*request, std::exchange(delay, sc_core::SC_ZERO_TIME));
+  arrive(*request, std::exchange(delay, sc_core::SC_ZERO_TIME));
   sc_core::wait(answered);
 }
 

@@ -4,16 +4,18 @@
 // once (TLM_UPDATED, END_REQ) and a response is completed early. When there is none, END_REQ or END_RESP is withheld
 // until the owner pops an entry. The partner may be any base-protocol module: two-phase, four-phase or blocking.
 //
-// The owner is woken when an entry falls due and when a blocked link frees. If it leaves a due entry for any other
-// reason, it must wake itself.
+// The owner is woken when the oldest entry falls due and when a blocked link frees. If it leaves a due entry for any
+// other reason, it must wake itself.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <systemc>
 #include <tlm>
 
 #include "warpline/core/chip.h"
 #include "warpline/core/clock.h"
+#include "warpline/core/delay_line.h"
 #include "warpline/core/request.h"
 
 namespace warpline {
@@ -27,24 +29,35 @@ struct InboxShape {
 class LinkEnd {
  public:
   /// The oldest entry, if it is due.
-  [[nodiscard]] Request* due(Cycle now) { return now >= first_due_ ? &inbox_.front() : nullptr; }
+  [[nodiscard]] Request* due(Cycle now) { return inbox_.due(now); }
   [[nodiscard]] bool can_send(Cycle now) const { return now >= open_from_; }
 
   /// Takes the oldest entry.
   Request& pop() {
-    Request& request = inbox_.front();
-    inbox_.pop_front();
-    first_due_ = inbox_.empty() ? kNever : inbox_.front().due;
-    if (withheld_ != nullptr && inbox_.size() <= shape_.depth) [[unlikely]] {
-      acknowledge_withheld();
-    }
+    Request& request = inbox_.pop();
+    acknowledge_if_room();
     return request;
   }
 
+  /// Has each arrival offered at once to `bool Taker::take(Request&, Cycle now)`, which saves the owner a tick. Only
+  /// what it refuses, and whatever comes behind that, waits in the inbox. It must not send on this link.
+  template <auto take, typename Taker>
+  void offer_arrivals_to(Taker& taker) {
+    taker_ = &taker;
+    take_ = [](void* self, Request& request, Cycle now) { return (static_cast<Taker*>(self)->*take)(request, now); };
+  }
+
+  /// Offers the due entries again, until one is refused.
+  void offer_waiting(Cycle now) {
+    while (due(now) != nullptr && offer(inbox_.pop(), now)) acknowledge_if_room();
+  }
+
  protected:
-  LinkEnd(Chip& chip, Clocked& owner, InboxShape shape) : owner_(owner), shape_(shape), chip_(chip) {}
+  LinkEnd(Chip& chip, Clocked& owner, InboxShape shape)
+      : inbox_(owner), clock_(owner.clock()), shape_(shape), chip_(chip) {}
   ~LinkEnd() = default;
 
+  void arrive(Request& request, const sc_core::sc_time& delay);
   void enqueue(Request& request, const sc_core::sc_time& delay);
   /// True if the newest entry did not fit, in which case `payload` is acknowledged later.
   bool withhold_if_full(tlm::tlm_generic_payload& payload, const sc_core::sc_time& delay);
@@ -52,6 +65,8 @@ class LinkEnd {
   void open(const sc_core::sc_time& delay);
 
   [[nodiscard]] Chip& chip() const { return chip_; }
+  [[nodiscard]] Clock& clock() const { return clock_; }
+  [[nodiscard]] Cycle open_from() const { return open_from_; }
 
   bool partner_is_ours_ = false;
 
@@ -59,13 +74,23 @@ class LinkEnd {
   virtual void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) = 0;
   void acknowledge_withheld();
 
-  Cycle first_due_ = kNever;
+  void acknowledge_if_room() {
+    if (withheld_ != nullptr && inbox_.size() <= shape_.depth) acknowledge_withheld();
+  }
+
+  bool offer(Request& request, Cycle now) {
+    if (take_(taker_, request, now)) return true;
+    inbox_.put_back(request);
+    return false;
+  }
+
   Cycle open_from_ = 0;
-  RequestQueue inbox_;
+  DelayLine inbox_;
+  Clock& clock_;
+  bool (*take_)(void* taker, Request& request, Cycle now) = nullptr;
+  void* taker_ = nullptr;
   tlm::tlm_generic_payload* withheld_ = nullptr;
-  Clocked& owner_;
   InboxShape shape_;
-  Cycle last_due_ = 0;
   Chip& chip_;
   sc_core::sc_time withheld_from_;
 };
@@ -84,7 +109,7 @@ class InitiatorPort final : public tlm::tlm_initiator_socket<>, public tlm::tlm_
                                      sc_core::sc_time& delay) override;
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
   void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
-  void receive(Request& response, const sc_core::sc_time& delay);
+  void check_status(const Request& response) const;
 
   tlm::tlm_fw_transport_if<>* target_ = nullptr;
   const Request* unaccepted_ = nullptr;
@@ -99,7 +124,23 @@ class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_tra
   /// Only while can_send(), for a request that came from pop(). The request is no longer the caller's.
   void respond(Request& request);
 
+  /// Answers the due requests of `line` while the link allows.
+  void respond_from(DelayLine& line, Cycle now) {
+    while (line.due(now) != nullptr && can_send(now)) respond(line.pop());
+  }
+
  private:
+  /// Answers a payload that the owner never sees, but that came while another response held the link.
+  struct LateAnswer final : Clocked {
+    explicit LateAnswer(TargetPort& owner) : Clocked(owner.clock()), port(owner) {}
+    void tick(Cycle now) override;
+
+    TargetPort& port;
+    tlm::tlm_generic_payload* payload = nullptr;
+    Cycle earliest = 0;
+  };
+
+  tlm::tlm_sync_enum answer_unseen(tlm::tlm_generic_payload& payload, const sc_core::sc_time& delay);
   void end_of_elaboration() override;
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
@@ -110,6 +151,7 @@ class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_tra
   void begin_response(tlm::tlm_generic_payload& payload);
 
   tlm::tlm_bw_transport_if<>* initiator_ = nullptr;
+  std::unique_ptr<LateAnswer> late_answer_;  // Only for a foreign partner.
 };
 
 }  // namespace warpline

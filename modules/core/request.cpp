@@ -15,6 +15,8 @@ tlm::tlm_command command_for(AccessKind kind) {
 void Request::expose(const AddressSpace& memory) {
   exposed = true;
   acquire();
+  if (buffers_ == nullptr) buffers_ = std::make_unique<Buffers>();
+  auto& [data, enables] = *buffers_;
 
   // Whole sectors, from the first that is touched to the last.
   const SectorMask span = sectors != 0 ? sectors : 1;
@@ -22,18 +24,18 @@ void Request::expose(const AddressSpace& memory) {
   const unsigned length = std::bit_width(span) * kSectorBytes - offset;
   set_command(command_for(tag.kind));
   set_address(line + offset);
-  set_data_ptr(data_.data());
+  set_data_ptr(data.data());
   set_data_length(length);
   set_streaming_width(length);
   set_dmi_allowed(false);
   set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  if (is_write()) memory.read_physical(get_address(), {data_.data(), length});
+  if (is_write()) memory.read_physical(get_address(), {data.data(), length});
 
   const bool has_holes = bytes != 0 && bytes != byte_range(offset, length);
-  set_byte_enable_ptr(has_holes ? enables_.data() : nullptr);
+  set_byte_enable_ptr(has_holes ? enables.data() : nullptr);
   set_byte_enable_length(has_holes ? length : 0);
   for (unsigned i = 0; has_holes && i < length; ++i) {
-    enables_[i] = (bytes >> (offset + i) & 1) != 0 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
+    enables[i] = (bytes >> (offset + i) & 1) != 0 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
   }
 
   if (get_extension<TagExtension>() == nullptr) set_extension(new TagExtension);  // Owned by the payload, and reused.

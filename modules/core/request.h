@@ -6,6 +6,7 @@
 #include <boost/intrusive/slist.hpp>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <tlm>
 
 #include "warpline/core/types.h"
@@ -30,6 +31,9 @@ constexpr SectorMask sectors_touched(ByteMask bytes) {
   }
   return sectors;
 }
+
+/// The sectors of which every byte is in `bytes`.
+constexpr SectorMask sectors_covered(ByteMask bytes) { return sectors_touched(~bytes) ^ sectors_touched(~ByteMask{0}); }
 
 constexpr ByteMask bytes_of(SectorMask sectors) {
   const auto pair = [](unsigned two) { return ((two & 1) | std::uint64_t{two & 2} << 31) * 0xffffffff; };
@@ -61,16 +65,18 @@ struct TagExtension : tlm::tlm_extension<TagExtension> {
   void copy_from(const tlm::tlm_extension_base& other) override { tag = static_cast<const TagExtension&>(other).tag; }
 };
 
-using RequestHook = boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+using QueueHook = boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
 
 /// What our modules read of a request, together in one host cache line.
-struct RequestFields : RequestHook {
+struct RequestFields : QueueHook {
   std::uint64_t line = 0;  // Physical address of the line's first byte.
   ByteMask bytes = 0;
   Cycle due = 0;  // For whichever queue holds the request.
   AccessTag tag;
   std::uint32_t cookie = 0;       // The issuer's own.
   std::uint16_t return_port = 0;  // The NoC's.
+  std::uint16_t miss_slot = 0;    // Of the cache that sent it on or issued it,
+  bool is_fill = false;           // and whether it did the latter.
   SectorMask sectors = 0;
   bool exposed = false;  // The generic payload's attributes have been filled in.
 };
@@ -90,8 +96,11 @@ class alignas(64) Request final : public tlm::tlm_generic_payload, public Reques
   sc_core::sc_event* answered = nullptr;       // and the event that its b_transport call is waiting for, if any.
 
  private:
-  std::array<unsigned char, kMaxLineBytes> data_{};
-  std::array<unsigned char, kMaxLineBytes> enables_{};
+  struct Buffers {
+    std::array<unsigned char, kMaxLineBytes> data;
+    std::array<unsigned char, kMaxLineBytes> enables;
+  };
+  std::unique_ptr<Buffers> buffers_;  // Apart, as tens of thousands of requests can be under way without needing them.
 };
 
 /// A FIFO that allocates nothing. A request can be in one at a time.

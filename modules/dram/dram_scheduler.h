@@ -5,6 +5,7 @@
 #include <span>
 
 #include "warpline/core/registry.h"
+#include "warpline/core/types.h"
 
 namespace warpline {
 
@@ -16,6 +17,7 @@ inline constexpr std::uint64_t kNoRow = ~std::uint64_t{0};
 struct BankRequest {
   Request* request = nullptr;
   std::uint64_t row = kNoRow;
+  KernelId kernel = kNoKernel;
   std::uint16_t port = 0;
   std::uint16_t sectors = 0;
 };

@@ -1,0 +1,154 @@
+#include "warpline/dram/dram_controller.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "warpline/core/bits.h"
+
+namespace warpline {
+
+DramController::DramController(const DramConfig& config, double mhz, Ledger& ledger)
+    : timing_(config, mhz),
+      banks_(config.banks()),
+      usable_at_(config.banks()),
+      group_free_at_(config.bank_groups),
+      scheduler_(dram_schedulers().make(config.scheduler)),
+      ledger_(ledger),
+      config_(config) {
+  sides_[0].capacity = config.read_queue;
+  sides_[1].capacity = config.write_queue;
+  next_refresh_ = timing_.refresh_step;
+}
+
+void DramController::add(const BankRequest& request, bool is_write, unsigned bank, Cycle now) {
+  Side& side = sides_[is_write];
+  ++side.queued;
+  ++side.waiting;
+  side.waiting_banks |= bit(bank);
+  banks_[bank].waiting[is_write].push_back(request);
+  if (commit_banks(now + 1)) plan(now + 1);
+}
+
+Cycle DramController::next_done() const {
+  if (plan_.start == kNever) return kNever;
+  const Bank& bank = banks_[sides_[plan_.is_write].committed_banks[plan_.position]];
+  const Cycle done = plan_.start + bank.next.sectors * timing_.sector + timing_.latency;
+  return (done + timing_.sector - 1) & -timing_.sector;  // So that channels on a fast clock share their wake-ups.
+}
+
+std::optional<DramController::Served> DramController::refresh_and_serve(Cycle now) {
+  while (next_refresh_ <= std::min(now, plan_.start)) refresh(now);
+  if (now < plan_.start) return std::nullopt;
+
+  const auto [start, is_write, position] = plan_;
+  Side& side = sides_[is_write];
+  const unsigned index = side.committed_banks[position];
+  Bank& bank = banks_[index];
+  const Served served{bank.next, next_done()};
+  side.committed_banks.erase(side.committed_banks.begin() + position);
+  --side.queued;
+  committed_ &= ~bit(index);
+
+  const Cycle burst = bank.next.sectors * timing_.sector;
+  bus_free_at_ = start + burst;
+  bus_was_writing_ = is_write;
+  group_free_at_[index & (config_.bank_groups - 1)] = start + burst * config_.same_group_bursts;
+  bank.closable_at = std::max(bank.closable_at, bus_free_at_ + (is_write ? timing_.write_recovery : 0));
+  const Counter counter = is_write ? Counter::dram_write_sectors : Counter::dram_read_sectors;
+  ledger_.charge(bank.next.kernel)[counter] += bank.next.sectors;
+
+  commit_banks(start);
+  plan(start);
+  return served;
+}
+
+void DramController::refresh(Cycle now) {
+  std::uint64_t& rounds = ledger_.charge(kNoKernel)[Counter::dram_refreshes];
+  if (plan_.start == kNever && now - next_refresh_ >= 2 * timing_.refresh_round) {
+    // Of an idle time, only the last round leaves a trace.
+    const std::uint64_t skipped = (now - next_refresh_) / timing_.refresh_round - 1;
+    rounds += skipped;
+    next_refresh_ += skipped * timing_.refresh_round;
+  }
+
+  const Cycle cycle = next_refresh_;
+  next_refresh_ += timing_.refresh_step;
+  const unsigned end = config_.refresh_per_bank ? next_refreshed_bank_ + 1 : banks_.size();
+  for (unsigned index = next_refreshed_bank_; index < end; ++index) {
+    Bank& bank = banks_[index];
+    const Cycle closed = bank.open_row == kNoRow ? cycle : std::max(cycle, bank.closable_at) + timing_.precharge;
+    bank.open_row = kNoRow;
+    bank.openable_at = std::max(closed, bank.openable_at) + timing_.refresh;
+    if ((committed_ & bit(index)) != 0) open_row(index, cycle);
+  }
+  next_refreshed_bank_ = end == banks_.size() ? 0 : end;
+  rounds += next_refreshed_bank_ == 0 ? 1 : 0;
+  plan(cycle);
+}
+
+void DramController::choose_side() {
+  const auto& [reads, writes] = sides_;
+  if (turn_left_ != 0 && sides_[writing_].waiting != 0) return;
+  if (writing_) {
+    writing_ = reads.waiting == 0;
+    turn_left_ = reads.waiting;
+  } else if (writes.waiting >= config_.write_batch) {
+    writing_ = true;
+    turn_left_ = config_.write_batch;
+  } else {
+    writing_ = reads.queued == 0 && writes.waiting != 0;
+    turn_left_ = 0;
+  }
+}
+
+bool DramController::commit_banks(Cycle now) {
+  for (bool any = false;; any = true) {
+    choose_side();
+    Side& side = sides_[writing_];
+    const std::uint64_t ready = side.waiting_banks & ~committed_;
+    if (ready == 0) return any;
+
+    const unsigned index = std::countr_zero(ready);
+    Bank& bank = banks_[index];
+    std::vector<BankRequest>& waiting = bank.waiting[writing_];
+    const auto chosen = waiting.begin() + scheduler_->pick(waiting, bank.open_row);
+    bank.next = *chosen;
+    waiting.erase(chosen);
+    if (waiting.empty()) side.waiting_banks &= ~bit(index);
+    --side.waiting;
+    turn_left_ -= turn_left_ != 0 ? 1 : 0;
+    committed_ |= bit(index);
+    side.committed_banks.push_back(index);
+    if (bank.next.row != bank.open_row) open_row(index, now);
+  }
+}
+
+void DramController::open_row(unsigned index, Cycle now) {
+  Bank& bank = banks_[index];
+  const Cycle closed = bank.open_row == kNoRow ? bank.openable_at : std::max(now, bank.closable_at) + timing_.precharge;
+  // Only the rate of activates is limited, so a bank that has to wait holds up no other.
+  const Cycle slot = std::max(now, next_activate_);
+  next_activate_ = slot + timing_.activate_gap;
+  const Cycle activate = std::max(closed, slot);
+  bank.open_row = bank.next.row;
+  bank.closable_at = activate + timing_.row_open;
+  usable_at_[index] = activate + timing_.activate;
+  ++ledger_.charge(bank.next.kernel)[Counter::dram_activates];
+}
+
+void DramController::plan(Cycle now) {
+  // What is left of the other side's turn goes first.
+  const bool is_write = sides_[!writing_].committed_banks.empty() ? writing_ : !writing_;
+  const Cycle turnaround = is_write ? timing_.read_to_write : timing_.write_to_read;
+  const Cycle earliest = std::max(now, bus_free_at_ + (is_write != bus_was_writing_ ? turnaround : 0));
+
+  plan_ = {.is_write = is_write};
+  const std::vector<std::uint8_t>& banks = sides_[is_write].committed_banks;
+  for (unsigned position = 0; position < banks.size() && plan_.start != earliest; ++position) {
+    const unsigned index = banks[position];
+    const Cycle start = std::max({earliest, usable_at_[index], group_free_at_[index & (config_.bank_groups - 1)]});
+    if (start < plan_.start) plan_ = {start, is_write, position};
+  }
+}
+
+}  // namespace warpline
