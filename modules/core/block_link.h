@@ -25,6 +25,8 @@ struct Launch {
 /// The forward path: an SM.
 class BlockRunner : public virtual sc_core::sc_interface {
  public:
+  using protocol_types = Launch;
+
   /// The dispatcher has checked that the block fits.
   virtual void start_block(Launch& launch, std::uint64_t index) = 0;
   /// Drops every block, and reports nothing more about them.

@@ -1,1 +1,1 @@
-warpline_library(sm PUBLIC warpline::core)
+warpline_library(sm PUBLIC warpline::core PRIVATE fmt::fmt)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "warpline/core/request.h"
+#include "warpline/isa/instruction.h"
+
+namespace warpline {
+
+/// Merges the lanes of one access into a request for each line, in the order of their first lanes.
+class Coalescer {
+ public:
+  struct Line {
+    std::uint64_t address;
+    std::array<std::uint64_t, 2> halves;
+
+    [[nodiscard]] ByteMask bytes() const { return ByteMask{halves[1]} << 64 | halves[0]; }
+  };
+
+  explicit Coalescer(unsigned line_bytes) : line_bytes_(line_bytes) {}
+
+  /// Valid until the next call.
+  std::span<const Line> lines(const isa::MemoryAccess& access, isa::LaneMask lanes);
+  /// The most lanes that share one address within `line`.
+  [[nodiscard]] unsigned most_lanes_on_one_address(const isa::MemoryAccess& access, isa::LaneMask lanes,
+                                                   const Line& line) const;
+
+ private:
+  std::span<const Line> lines_of_range(std::uint64_t first, std::uint64_t end);
+
+  unsigned line_bytes_;
+  std::array<Line, isa::kMaxLanes + 1> lines_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <systemc>
+
+#include "warpline/core/block_link.h"
+#include "warpline/core/chip.h"
+#include "warpline/sm/sm_config.h"
+
+namespace warpline {
+
+/// An SM that executes without timing. Its blocks take turns, as do their warps, so those that wait for each other
+/// still finish. Each turn lasts as many cycles as it would take to issue its instructions at the peak rate.
+class FunctionalSm final : public sc_core::sc_module, public BlockRunner, private Clocked {
+ public:
+  BlockTargetSocket from_dispatcher{"from_dispatcher"};
+
+  FunctionalSm(const sc_core::sc_module_name& name, Chip& chip, const SmConfig& config, unsigned index);
+
+  void start_block(Launch& launch, std::uint64_t index) override;
+  void abort() override { blocks_.clear(); }
+
+ private:
+  struct Resident {
+    Launch* launch = nullptr;
+    std::uint64_t index = 0;
+    isa::WarpMask runnable = 0;
+    std::unique_ptr<isa::Block> code;  // Made on its first turn, so that most blocks reuse storage that is still hot.
+  };
+
+  void tick(Cycle now) override;
+  /// Each gives the number of machine instructions that it executed.
+  std::uint64_t run_block(Resident& block);
+  std::uint64_t run_warp(Resident& block, unsigned warp, Counters& counters);
+
+  Ledger& ledger_;
+  const unsigned index_;
+  const unsigned issue_width_;
+  Cycle turn_end_ = 0;
+  std::deque<Resident> blocks_;
+  isa::Step step_;
+};
+
+}  // namespace warpline

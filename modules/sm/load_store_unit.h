@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "warpline/core/chip.h"
+#include "warpline/core/link.h"
+#include "warpline/sm/coalescer.h"
+#include "warpline/sm/sm_config.h"
+#include "warpline/sm/warp.h"
+
+namespace warpline {
+
+/// The in-order pipeline that an SM's sub-cores share for shared memory, constants, shuffles and the way to the L1.
+/// It makes one pass a cycle: through the banks, for one constant, or with one request.
+class LoadStoreUnit {
+ public:
+  LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, InitiatorPort& to_l1);
+
+  /// Whether it takes instructions in this cycle.
+  [[nodiscard]] bool is_open(Cycle now) const { return now >= opens_at(); }
+  /// kNever if that depends on the L1.
+  [[nodiscard]] Cycle opens_at() const {
+    return outbox_.size() >= config_.load_store_queue ? kNever
+                                                      : free_from_ - std::min<Cycle>(free_from_, queue_passes_);
+  }
+
+  /// Each of these marks the instruction's results in the warp's scoreboard.
+  void shuffle(Warp& warp, const isa::Instruction& instruction, Cycle now);
+  void access(Warp& warp, const isa::Instruction& instruction, const isa::MemoryAccess& access, Cycle now);
+
+  /// Empties the constant cache and the L1, which gets what `shared_kib` leaves. It counts as an access of `warp`.
+  void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
+
+  /// Passes the oldest request to the L1, if both are ready. Gives the next cycle in which to try.
+  Cycle send(Cycle now) {
+    if (outbox_.empty()) return kNever;
+    if (outbox_.front().due <= now && to_l1_.can_send(now)) {
+      Request& request = outbox_.front();
+      outbox_.pop_front();
+      to_l1_.send(request);
+      if (outbox_.empty()) return kNever;
+    }
+    return to_l1_.can_send(now + 1) ? outbox_.front().due : kNever;
+  }
+
+  /// Takes responses up to one that completes an access, and gives that access's warp. Null when there are no more.
+  Warp* complete_next(Cycle now) {
+    while (to_l1_.due(now) != nullptr) {
+      if (Warp* warp = complete(to_l1_.pop(), now)) return warp;
+    }
+    return nullptr;
+  }
+
+ private:
+  /// An instruction whose requests are out. Their cookie is its index.
+  struct Pending {
+    Warp* warp = nullptr;
+    Destinations destinations{};
+    Cycle not_before = 0;
+    std::uint32_t requests = 0;
+  };
+
+  /// Takes the pipeline for some passes, and gives the cycle of the last.
+  Cycle occupy(unsigned passes, Cycle now);
+  Cycle access_shared(const isa::Instruction& instruction, const isa::MemoryAccess& access, Counters& counters,
+                      Cycle now);
+  Cycle access_constant(const isa::MemoryAccess& access, AccessTag tag, Counters& counters, Cycle now);
+  void access_local(const Warp& warp, const isa::MemoryAccess& access, const AccessTag& tag, Cycle now);
+  void request_lines(const isa::MemoryAccess& access, isa::LaneMask lanes, AccessTag tag, Cycle now);
+  void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due);
+  void await_requests(Warp& warp, const Destinations& destinations, Cycle not_before);
+  Warp* complete(Request& response, Cycle now);
+
+  RequestQueue outbox_;
+  Cycle free_from_ = 0;
+  Cycle queue_passes_;
+  InitiatorPort& to_l1_;
+  Chip& chip_;
+  const SmConfig& config_;
+  std::vector<Pending> pending_{1};
+  std::vector<std::uint32_t> unused_pending_{0};  // Never empty: the last one collects the current instruction.
+  std::vector<std::uint64_t> constant_tags_;
+  unsigned sm_index_;
+  Coalescer coalescer_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,63 @@
+#include "warpline/sm/shared_banks.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "warpline/core/bits.h"
+
+namespace warpline {
+namespace {
+
+constexpr unsigned kBankBytes = 4;
+constexpr unsigned kMaxBanks = 64;
+
+/// A wide access takes neighbouring banks together, so it sees fewer and wider ones.
+struct BankView {
+  BankView(const isa::MemoryAccess& access, unsigned banks)
+      : word_shift(std::countr_zero(std::max<unsigned>(access.bytes, kBankBytes))),
+        bank_mask((banks * kBankBytes >> word_shift) - 1) {}
+
+  unsigned word_shift;
+  unsigned bank_mask;
+};
+
+}  // namespace
+
+unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
+  const isa::LaneMask lanes = access.lanes_in(isa::Space::shared);
+  const unsigned spanned_lanes = std::bit_width(lanes) - std::countr_zero(lanes);
+  if (access.linear && spanned_lanes * access.stride <= banks * kBankBytes) return 1;
+
+  const BankView view(access, banks);
+  std::array<std::uint32_t, isa::kMaxLanes> words;
+  unsigned waiting = 0;
+  for_each_bit(lanes, [&](unsigned lane) { words[waiting++] = access.address_of(lane) >> view.word_shift; });
+
+  // In each pass every bank serves one word, to all the lanes that want it.
+  unsigned passes = 0;
+  for (std::array<std::uint32_t, kMaxBanks> served; waiting != 0; ++passes) {
+    for (unsigned i = 0; i < waiting; ++i) served[words[i] & view.bank_mask] = words[i];
+    unsigned left = 0;
+    for (unsigned i = 0; i < waiting; ++i) {
+      const std::uint32_t word = words[i];
+      words[left] = word;
+      left += served[word & view.bank_mask] != word;
+    }
+    waiting = left;
+  }
+  return passes;
+}
+
+unsigned shared_atomic_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
+  const BankView view(access, banks);
+  std::array<std::uint8_t, kMaxBanks> lanes_on{};
+  std::uint8_t most = 0;
+  for_each_bit(access.lanes_in(isa::Space::shared), [&](unsigned lane) {
+    most = std::max(most, ++lanes_on[access.address_of(lane) >> view.word_shift & view.bank_mask]);
+  });
+  return 2 * most;
+}
+
+}  // namespace warpline

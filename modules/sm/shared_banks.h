@@ -1,0 +1,13 @@
+#pragma once
+
+#include "warpline/isa/instruction.h"
+
+namespace warpline {
+
+/// How many passes through `banks` 4-byte banks a load or store takes. Lanes that name the same word share a pass.
+unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks);
+
+/// The same for an atomic, whose lanes each read and then write their bank in turn.
+unsigned shared_atomic_wavefronts(const isa::MemoryAccess& access, unsigned banks);
+
+}  // namespace warpline

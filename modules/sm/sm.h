@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <systemc>
+#include <vector>
+
+#include "warpline/core/block_link.h"
+#include "warpline/core/chip.h"
+#include "warpline/core/link.h"
+#include "warpline/sm/load_store_unit.h"
+#include "warpline/sm/sm_config.h"
+#include "warpline/sm/sub_core.h"
+#include "warpline/sm/warp.h"
+
+namespace warpline {
+
+/// A streaming multiprocessor. It times any instruction set that offers isa::Block: it executes a run when the run's
+/// first instruction issues, and then issues the others through the same scoreboard and pipelines.
+class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked {
+ public:
+  BlockTargetSocket from_dispatcher{"from_dispatcher"};
+  InitiatorPort to_l1;
+
+  Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigned index);
+
+  void start_block(Launch& launch, std::uint64_t index) override;
+  void abort() override;
+
+ private:
+  void tick(Cycle now) override;
+  void sleep(Cycle now, Cycle until);
+
+  void issue(Warp& warp, Cycle now);
+  void execute_run(Warp& warp, Counters& counters, Cycle now);
+  void release(Warp& warp, Cycle now);
+  void schedule(Warp& warp, Cycle now);
+
+  ResidentBlock& unused_block();
+  void fit_caches_to(ResidentBlock& block, Cycle now);
+  void exit(Warp& warp, Cycle now);
+  void recycle_if_drained(ResidentBlock& block);
+
+  Ledger& ledger_;
+  const SmConfig config_;
+  const unsigned index_;
+  std::vector<SubCore> sub_cores_;
+  LoadStoreUnit load_store_;
+  isa::Step step_;
+
+  std::deque<ResidentBlock> blocks_;
+  std::vector<ResidentBlock*> unused_blocks_;
+  std::uint64_t shared_bytes_in_use_ = 0;
+  std::uint32_t carveout_kib_ = 0;
+  KernelId newest_kernel_ = kNoKernel;
+};
+
+}  // namespace warpline

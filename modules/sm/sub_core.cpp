@@ -1,0 +1,34 @@
+#include "warpline/sm/sub_core.h"
+
+#include <cmath>
+
+namespace warpline {
+
+SubCore::SubCore(const SmConfig& config) : scheduler_(warp_schedulers().make(config.scheduler)) {
+  for (std::size_t unit = 0; unit < isa::kUnitCount; ++unit) {
+    occupancy_[unit] = static_cast<std::uint16_t>(std::ceil(config.resources.warp_width / config.units[unit].lanes));
+  }
+}
+
+void SubCore::admit(Warp& warp) {
+  warp.slot = std::countr_one(taken_);
+  taken_ |= bit(warp.slot);
+  warps_[warp.slot] = &warp;
+  scheduler_->warp_started(warp.slot);
+}
+
+void SubCore::release_all() {
+  taken_ = ready_ = beyond_horizon_ = 0;
+  wake_cycles_ = 0;
+  wants_ = {};
+  waking_ = {};
+}
+
+void SubCore::postpone_early_warps(Cycle now) {
+  const SlotMask early = ready_ & beyond_horizon_;
+  ready_ &= ~early;
+  beyond_horizon_ &= ~early;
+  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], warps_[slot]->not_before, now); });
+}
+
+}  // namespace warpline
