@@ -1,1 +1,1 @@
-warpline_library(command PUBLIC warpline::core)
+warpline_library(command PUBLIC warpline::core PRIVATE fmt::fmt)

@@ -9,8 +9,8 @@
 namespace warpline {
 
 void ClockConfig::declare(Parameters parameters) {
-  parameters.add("core_mhz", core_mhz, "MHz", {10, 20000}, "Clock of the SMs and their L1 caches.");
-  parameters.add("memory_mhz", memory_mhz, "MHz", {10, 20000}, "Memory clock, as nvidia-smi shows it.");
+  parameters.add("core_mhz", core_mhz, "MHz", kMhz, "Clock of the SMs and their L1 caches.");
+  parameters.add("memory_mhz", memory_mhz, "MHz", kMhz, "Memory clock, as nvidia-smi shows it.");
   parameters.add("noc_ratio", noc_ratio, "", {0.1, 10}, "NoC clock, as a multiple of the core clock.");
   parameters.add("l2_ratio", l2_ratio, "", {0.1, 10}, "L2 clock, as a multiple of the core clock.");
 }

@@ -8,6 +8,8 @@
 namespace warpline {
 
 struct ClockConfig {
+  static constexpr Range kMhz{10, 20000};
+
   double core_mhz = 1380;
   double memory_mhz = 877;
   double noc_ratio = 1;

@@ -1,0 +1,88 @@
+#include "warpline/command/code_store.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "warpline/command/device_fault.h"
+
+namespace warpline {
+
+CodeStore::CodeStore(CodeLoader loader, unsigned warp_width, const AddressSpace& memory, BusMaster& bus,
+                     RecordWriter& records)
+    : loader_(std::move(loader)), warp_width_(warp_width), memory_(memory), bus_(bus), records_(records) {}
+
+void CodeStore::load_module(const wl_load_module& packet, std::uint16_t stream) {
+  const std::string name = bus_.read_text(packet.name, packet.name_bytes);
+  std::unique_ptr<isa::Module> code = loader_(bus_.read_text(packet.code, packet.code_bytes), name);
+  for (const isa::Variable& variable : code->variables()) {
+    wl_record record = new_record(WL_RECORD_VARIABLE, stream);
+    record.variable = {variable.offset, variable.size};
+    records_.post(record, variable.name);
+  }
+  wl_record record = new_record(WL_RECORD_MODULE, stream);
+  record.module = {code->data_bytes(), static_cast<std::uint32_t>(modules_.size())};
+  records_.post(record);
+  modules_.push_back({std::move(code), record.module.data_bytes == 0});
+}
+
+void CodeStore::place_module(const wl_place_module& packet) {
+  Loaded& loaded = module(packet.module);
+  const std::uint64_t bytes = loaded.code->data_bytes();
+  const std::optional<isa::Region> region = memory_.nearest(packet.address);
+  if (!region || !region->contains(packet.address, bytes) || packet.address % 256 != 0) {
+    throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("module {} needs {} mapped bytes aligned to 256, not {:#x}",
+                                                       packet.module, bytes, packet.address));
+  }
+  const std::uint64_t offset = packet.address - region->address;
+  loaded.code->place_data({packet.address, bytes, region->physical + offset, region->data + offset});
+  loaded.placed = true;
+}
+
+void CodeStore::find_function(const wl_find_function& packet, std::uint16_t stream) {
+  const std::string name = bus_.read_text(packet.name, packet.name_bytes);
+  Loaded& loaded = module(packet.module);
+  if (!loaded.placed) {
+    throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("module {} has variables and was not placed", packet.module));
+  }
+  wl_record record = new_record(WL_RECORD_FUNCTION, stream);
+  const isa::Kernel* kernel = loaded.code->kernel(name);
+  if (kernel == nullptr) {
+    record.function.function = WL_NO_FUNCTION;
+    records_.post(record);
+    return;
+  }
+
+  const isa::KernelInfo& info = kernel->info();
+  if (info.warp_width != warp_width_) {
+    throw DeviceFault(WL_FAULT_BAD_CODE, fmt::format("{} needs warps of {} lanes, but sm.warp_width is {}", name,
+                                                     info.warp_width, warp_width_));
+  }
+  record.function = {.function = static_cast<std::uint32_t>(functions_.size()),
+                     .parameter_bytes = info.parameter_bytes,
+                     .static_shared_bytes = info.static_shared_bytes,
+                     .local_bytes = info.local_bytes,
+                     .estimated_registers = info.estimated_registers,
+                     .max_block_threads = info.max_block_threads};
+  functions_.push_back(kernel);
+  static_assert(sizeof(isa::KernelParameter) == sizeof(wl_parameter));
+  records_.post(record, std::as_bytes(std::span(info.parameters)));
+}
+
+const isa::Kernel& CodeStore::function(std::uint32_t number) const {
+  if (number >= functions_.size())
+    throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no function {}", number));
+  return *functions_[number];
+}
+
+void CodeStore::clear() {
+  functions_.clear();
+  modules_.clear();
+}
+
+CodeStore::Loaded& CodeStore::module(std::uint32_t number) {
+  if (number >= modules_.size()) throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no module {}", number));
+  return modules_[number];
+}
+
+}  // namespace warpline

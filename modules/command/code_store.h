@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpline/command/bus_master.h"
+#include "warpline/command/device_interface.h"
+#include "warpline/command/record_writer.h"
+#include "warpline/core/address_space.h"
+#include "warpline/isa/kernel.h"
+
+namespace warpline {
+
+/// The front end of an instruction set. It throws isa::CodeError.
+using CodeLoader = std::function<std::unique_ptr<isa::Module>(std::string_view code, const std::string& name)>;
+
+/// The modules that software has loaded and the functions that it has found in them, by number.
+/// Each packet posts its records for `stream`, and throws DeviceFault or isa::CodeError.
+class CodeStore {
+ public:
+  CodeStore(CodeLoader loader, unsigned warp_width, const AddressSpace& memory, BusMaster& bus, RecordWriter& records);
+
+  void load_module(const wl_load_module& packet, std::uint16_t stream);
+  void place_module(const wl_place_module& packet);
+  void find_function(const wl_find_function& packet, std::uint16_t stream);
+  [[nodiscard]] const isa::Kernel& function(std::uint32_t number) const;
+  void clear();
+
+ private:
+  struct Loaded {
+    std::unique_ptr<isa::Module> code;
+    bool placed = false;
+  };
+
+  Loaded& module(std::uint32_t number);
+
+  CodeLoader loader_;
+  const unsigned warp_width_;
+  const AddressSpace& memory_;
+  BusMaster& bus_;
+  RecordWriter& records_;
+  std::vector<Loaded> modules_;
+  std::vector<const isa::Kernel*> functions_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <systemc>
+#include <vector>
+
+#include "warpline/command/bus_master.h"
+#include "warpline/command/command_config.h"
+#include "warpline/command/device_interface.h"
+#include "warpline/core/chip.h"
+
+namespace warpline {
+
+/// Copies and fills, timed and counted in bulk. Each kind of transfer queues for its own engine, as far as there are
+/// engines. Calls block their thread, and throw DeviceFault.
+class CopyEngines {
+ public:
+  CopyEngines(Chip& chip, const CommandConfig& config, double dram_bytes_per_cycle, BusMaster& bus);
+
+  void copy(const wl_copy& copy, std::uint32_t flags);
+  void fill(const wl_fill& fill);
+  void clear();
+
+ private:
+  enum class Route : std::uint8_t { from_host, to_host, within_gpu };
+
+  std::span<std::byte> gpu_bytes(std::uint64_t address, std::uint64_t bytes);
+  void take_host_link(Route route, std::uint64_t bytes);
+  void take_dram(std::uint64_t bytes_read, std::uint64_t bytes_written);
+  void take_engine(Route route, double ns);
+
+  Chip& chip_;
+  const CommandConfig config_;
+  const double dram_bytes_per_cycle_;
+  BusMaster& bus_;
+  std::vector<sc_core::sc_time> free_from_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,200 @@
+#include "warpline/command/dispatcher.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace warpline {
+
+struct Dispatcher::Job : Launch {
+  struct Presence {
+    std::uint32_t blocks = 0;
+    Cycle since = 0;
+  };
+
+  KernelRun run;
+  std::unique_ptr<isa::Grid> owned_grid;
+  std::uint64_t dealt = 0;
+  std::uint64_t drained = 0;
+  Cycle due = 0;  // Of its first block, and later of its end.
+  std::vector<Presence> on_sm;
+  sc_core::sc_event finished;
+};
+
+/// The dispatcher's end of the link to one SM, and its account of what that SM holds.
+class Dispatcher::SmPort final : public BlockSource {
+ public:
+  SmPort(Dispatcher& owner, unsigned index)
+      : socket(("to_sm_" + std::to_string(index)).c_str()), owner_(owner), index_(index) {
+    socket.bind(*this);
+  }
+
+  [[nodiscard]] bool has_room_for(const Job& job) const {
+    const SmResources& limit = owner_.resources_;
+    const Footprint& block = job.footprint;
+    return job.on_sm[index_].blocks < job.blocks_per_sm && held_.blocks < limit.max_blocks &&
+           held_.warps + block.warps <= limit.max_warps &&
+           held_.registers + block.warps * block.registers_per_warp <= limit.registers &&
+           held_.shared_bytes + block.shared_bytes <= limit.shared_kib * kKiB;
+  }
+
+  void start_block(Job& job, Cycle now) {
+    held_.add(job.footprint, 1);
+    Job::Presence& presence = job.on_sm[index_];
+    if (presence.blocks++ == 0) presence.since = now;
+    socket->start_block(job, job.dealt++);
+  }
+
+  void abort() {
+    held_ = {};
+    socket->abort();
+  }
+
+  BlockInitiatorSocket socket;
+  bool is_candidate = false;
+
+ private:
+  struct Held {
+    std::int64_t blocks = 0, warps = 0, registers = 0;
+    std::uint64_t shared_bytes = 0;
+
+    void add(const Footprint& block, std::int64_t count) {
+      blocks += count;
+      warps += count * block.warps;
+      registers += count * block.warps * block.registers_per_warp;
+      shared_bytes += count * block.shared_bytes;
+    }
+  };
+
+  void block_exited(Launch& launch) override {
+    held_.add(launch.footprint, -1);
+    Job::Presence& presence = static_cast<Job&>(launch).on_sm[index_];
+    if (--presence.blocks == 0) {
+      owner_.chip_.ledger.charge(launch.id)[Counter::sm_active_cycles] += owner_.clock().now() - presence.since;
+    }
+    owner_.offer(*this);
+    if (!owner_.waiting_.empty()) owner_.wake_soon();
+  }
+
+  void block_drained(Launch& launch) override {
+    auto& job = static_cast<Job&>(launch);
+    if (++job.drained != job.run.grid.count()) return;
+    job.due = owner_.clock().now() + owner_.config_.kernel_end_cycles;
+    owner_.ending_.push_back(&job);
+    owner_.wake_at(job.due);
+  }
+
+  void faulted(const isa::Fault& fault) override { owner_.on_fault_(fault); }
+
+  Dispatcher& owner_;
+  const unsigned index_;
+  Held held_;
+};
+
+Dispatcher::Dispatcher(const sc_core::sc_module_name& name, Chip& chip, const CommandConfig& config,
+                       const SmResources& sm, unsigned sm_count, FaultHandler on_fault)
+    : sc_module(name),
+      Clocked(chip.clock(Domain::core)),
+      chip_(chip),
+      config_(config),
+      resources_(sm),
+      on_fault_(std::move(on_fault)) {
+  for (unsigned i = 0; i < sm_count; ++i) sms_.push_back(std::make_unique<SmPort>(*this, i));
+  offer_all();
+}
+
+Dispatcher::~Dispatcher() = default;
+
+BlockInitiatorSocket& Dispatcher::to_sm(unsigned index) { return sms_.at(index)->socket; }
+
+void Dispatcher::run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid) {
+  const auto job = jobs_.emplace(jobs_.end());
+  job->info = &info;
+  job->grid = grid.get();
+  job->footprint = resources_.footprint(run.block.count(), run.registers, run.shared_bytes);
+  job->blocks_per_sm = run.blocks_per_sm = resources_.blocks_per_sm(job->footprint);
+  job->run = std::move(run);
+  job->owned_grid = std::move(grid);
+  job->on_sm.resize(sms_.size());
+  waiting_.push_back(&*job);
+  wake_soon();
+
+  sc_core::wait(job->finished);
+  jobs_.erase(job);
+}
+
+void Dispatcher::abort() {
+  for (const auto& sm : sms_) sm->abort();
+  for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernels_aborted();
+  waiting_.clear();
+  ending_.clear();
+  jobs_.clear();
+  running_ = 0;
+  offer_all();
+}
+
+void Dispatcher::tick(Cycle now) {
+  for (; !ending_.empty() && ending_.front()->due <= now; ending_.pop_front()) finish(*ending_.front(), now);
+  if (waiting_.empty()) return;
+
+  Job& job = *waiting_.front();
+  if (job.id == kNoKernel) {
+    if (running_ < config_.max_kernels && sm_with_room(job) != nullptr) start(job, now);
+    return;
+  }
+  if (now < job.due) return;
+  for (unsigned i = 0; i < config_.blocks_per_cycle && job.dealt < job.run.grid.count(); ++i) {
+    if (!deal_block(job, now)) return;
+  }
+  if (job.dealt == job.run.grid.count()) {
+    waiting_.pop_front();
+    offer_all();
+  }
+  wake_soon();
+}
+
+void Dispatcher::start(Job& job, Cycle now) {
+  for (int i = 0; i < cold_caches.size(); ++i) cold_caches[i]->flush();
+  ++running_;
+  job.id = job.run.id = chip_.ledger.open();
+  job.run.start_cycle = now;
+  job.run.start_ns = now_ns();
+  for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernel_started(job.run);
+  job.due = now + config_.kernel_start_cycles;
+  wake_at(job.due);
+}
+
+void Dispatcher::finish(Job& job, Cycle now) {
+  --running_;
+  job.run.end_cycle = now;
+  job.run.end_ns = now_ns();
+  for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernel_finished(job.run);
+  job.finished.notify();
+}
+
+bool Dispatcher::deal_block(Job& job, Cycle now) {
+  SmPort* sm = sm_with_room(job);
+  if (sm == nullptr) return false;
+  sm->start_block(job, now);
+  candidates_.pop_front();
+  candidates_.push_back(sm);
+  return true;
+}
+
+Dispatcher::SmPort* Dispatcher::sm_with_room(const Job& job) {
+  for (; !candidates_.empty(); candidates_.pop_front()) {
+    if (candidates_.front()->has_room_for(job)) return candidates_.front();
+    candidates_.front()->is_candidate = false;
+  }
+  return nullptr;
+}
+
+void Dispatcher::offer(SmPort& sm) {
+  if (!std::exchange(sm.is_candidate, true)) candidates_.push_back(&sm);
+}
+
+void Dispatcher::offer_all() {
+  for (const auto& sm : sms_) offer(*sm);
+}
+
+}  // namespace warpline

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+#include <systemc>
+#include <vector>
+
+#include "warpline/command/command_config.h"
+#include "warpline/core/block_link.h"
+#include "warpline/core/chip.h"
+#include "warpline/core/control_ports.h"
+#include "warpline/core/kernel_run.h"
+
+namespace warpline {
+
+/// Starts kernels in the order in which streams hand them over, and deals their blocks to the SMs in turn. A kernel
+/// starts once the earlier ones have no blocks left to deal and one of its own fits, so it shares what they leave.
+class Dispatcher final : public sc_core::sc_module, private Clocked {
+ public:
+  sc_core::sc_port<KernelMonitor, 0, sc_core::SC_ZERO_OR_MORE_BOUND> monitors{"monitors"};
+  /// The caches to flush before each kernel.
+  sc_core::sc_port<CacheControl, 0, sc_core::SC_ZERO_OR_MORE_BOUND> cold_caches{"cold_caches"};
+
+  using FaultHandler = std::function<void(const isa::Fault&)>;
+  Dispatcher(const sc_core::sc_module_name& name, Chip& chip, const CommandConfig& config, const SmResources& sm,
+             unsigned sm_count, FaultHandler on_fault);
+  ~Dispatcher() override;
+
+  [[nodiscard]] BlockInitiatorSocket& to_sm(unsigned index);
+
+  /// Blocks the calling thread until the kernel has finished. At least one of its blocks must fit on an SM.
+  /// `run` says what to launch; the dispatcher fills in its id, occupancy and times.
+  void run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid);
+  /// Drops every kernel. The threads that wait for them are never woken.
+  void abort();
+
+ private:
+  struct Job;
+  class SmPort;
+
+  void tick(Cycle now) override;
+  void start(Job& job, Cycle now);
+  void finish(Job& job, Cycle now);
+  bool deal_block(Job& job, Cycle now);
+  SmPort* sm_with_room(const Job& job);
+  void offer(SmPort& sm);
+  void offer_all();
+
+  Chip& chip_;
+  const CommandConfig config_;
+  const SmResources resources_;
+  FaultHandler on_fault_;
+  std::vector<std::unique_ptr<SmPort>> sms_;
+  std::deque<SmPort*> candidates_;  // Whose turn is next, without those known to have no room for the first job.
+
+  std::list<Job> jobs_;
+  std::deque<Job*> waiting_;  // With blocks left to deal. Only the first may have started.
+  std::deque<Job*> ending_;
+  unsigned running_ = 0;
+};
+
+}  // namespace warpline
