@@ -15,9 +15,10 @@ struct GpuOptions {
   Mode mode = Mode::timed;
   ResultObserver* observer = nullptr;
   /// Binds each link of the memory system, and may put a module of its own in between.
-  std::function<void(tlm::tlm_initiator_socket<>&, tlm::tlm_target_socket<>&)> connect;
+  std::function<void(tlm::tlm_initiator_socket<>&, tlm::tlm_target_socket<>&)> connect =
+      [](tlm::tlm_initiator_socket<>& from, tlm::tlm_target_socket<>& to) { from.bind(to); };
   /// Takes the place of the DRAM: gives the socket that serves each L2 slice. It sees physical addresses.
-  std::function<tlm::tlm_target_socket<>&(unsigned slice)> memory;
+  std::function<tlm::tlm_target_socket<>&(unsigned slice)> memory = nullptr;
 };
 
 /// A whole GPU. Software drives it through `registers`, as warpline/command/device_interface.h describes.

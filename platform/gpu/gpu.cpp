@@ -1,0 +1,102 @@
+#include "warpline/gpu/gpu.h"
+
+#include <deque>
+#include <optional>
+
+#include "warpline/command/command_processor.h"
+#include "warpline/gpu/memory_system.h"
+#include "warpline/gpu/result_publisher.h"
+#include "warpline/power/power_monitor.h"
+#include "warpline/ptx/ptx.h"
+#include "warpline/sm/functional_sm.h"
+#include "warpline/sm/sm.h"
+
+namespace warpline {
+namespace {
+
+DeviceShape shape_of(const GpuConfig& config) {
+  return {.compute_capability = config.compute_capability,
+          .sm_count = config.sm.count,
+          .sm = config.sm.resources,
+          .l2_kib = config.l2.size_kib,
+          .memory_bus_bits = config.dram.channels * config.dram.bus_bits,
+          .dram_bytes_per_cycle = config.dram.peak_bytes_per_cycle()};
+}
+
+CodeLoader ptx_loader(bool lower) {
+  return [lower](std::string_view code, const std::string& name) { return ptx::load(code, name, {.lower = lower}); };
+}
+
+}  // namespace
+
+struct Gpu::Parts {
+  Parts(const GpuConfig& config, const GpuOptions& options)
+      : chip(config.clocks, config.memory),
+        command("command", chip, config.command, shape_of(config), ptx_loader(config.lower_ptx)) {
+    if (options.mode == Mode::timed) {
+      build_timed_sms(config, options);
+    } else {
+      build_functional_sms(config);
+    }
+    build_monitors(config, options);
+  }
+
+  void build_timed_sms(const GpuConfig& config, const GpuOptions& options) {
+    memory.emplace(chip, config, options);
+    for (L2Slice& slice : memory->l2()) {
+      command.caches.bind(slice);
+      if (config.l2.flush_before_kernel) command.dispatcher().cold_caches.bind(slice);
+    }
+    for (unsigned i = 0; i < config.sm.count; ++i) {
+      Sm& sm = sms.emplace_back(numbered("sm", i).c_str(), chip, config.sm, i);
+      command.dispatcher().to_sm(i).bind(sm.from_dispatcher);
+      options.connect(sm.to_l1, memory->from_sm(i));
+    }
+  }
+
+  void build_functional_sms(const GpuConfig& config) {
+    for (unsigned i = 0; i < config.sm.count; ++i) {
+      FunctionalSm& sm = functional_sms.emplace_back(numbered("sm", i).c_str(), chip, config.sm, i);
+      command.dispatcher().to_sm(i).bind(sm.from_dispatcher);
+    }
+  }
+
+  void build_monitors(const GpuConfig& config, const GpuOptions& options) {
+    if (options.mode == Mode::timed && config.power.enabled) {
+      power.emplace("power", chip, config.power,
+                    PoweredShape{config.sm.count, config.l2.size_kib, config.dram.channels});
+      command.dispatcher().monitors.bind(*power);
+      command.clocks.bind(*power);
+    } else {
+      command.clocks.bind(chip.wheel);
+    }
+    if (options.observer != nullptr) {
+      publisher.emplace(chip, power ? &*power : nullptr, *options.observer);
+      command.dispatcher().monitors.bind(*publisher);
+    }
+  }
+
+  Chip chip;
+  CommandProcessor command;
+  std::optional<MemorySystem> memory;
+  std::deque<Sm> sms;
+  std::deque<FunctionalSm> functional_sms;
+  std::optional<PowerMonitor> power;
+  std::optional<ResultPublisher> publisher;
+};
+
+Gpu::Gpu(const sc_core::sc_module_name& name, const GpuConfig& config, const GpuOptions& options)
+    : sc_module(name), parts_(std::make_unique<Parts>(config, options)) {
+  registers.bind(parts_->command.registers);
+  parts_->command.dma.bind(dma);
+  parts_->command.interrupt.bind(interrupt);
+  parts_->command.reset.bind(reset);
+}
+
+Gpu::~Gpu() = default;
+
+void Gpu::publish_results() {
+  if (parts_->publisher) parts_->publisher->publish();
+}
+
+}  // namespace warpline

@@ -1,0 +1,42 @@
+#include "warpline/gpu/result_publisher.h"
+
+namespace warpline {
+
+void ResultPublisher::kernel_started(const KernelRun& run) {
+  unfinished_.insert(run.id);
+  observer_.kernel_started(run);
+}
+
+void ResultPublisher::kernel_finished(const KernelRun& run) {
+  unfinished_.erase(run.id);
+  const KernelCost cost = cost_of(run.id);
+  finished_instructions_ += cost.counters[Counter::warp_instructions];
+  observer_.kernel_finished(run, cost, totals());
+}
+
+void ResultPublisher::publish() {
+  if (power_ != nullptr) power_->sample();
+  for (const KernelId kernel : power_ != nullptr ? power_->take_late_charges() : chip_.ledger.take_changed()) {
+    if (kernel != kNoKernel && !unfinished_.contains(kernel)) observer_.kernel_cost_grew(kernel, cost_of(kernel));
+  }
+  std::uint64_t instructions = finished_instructions_;
+  for (const KernelId kernel : unfinished_) instructions += chip_.ledger.of(kernel)[Counter::warp_instructions];
+  observer_.progressed(totals(), instructions);
+}
+
+KernelCost ResultPublisher::cost_of(KernelId kernel) const {
+  KernelCost cost{chip_.ledger.of(kernel), std::nullopt};
+  if (power_ != nullptr) cost.energy_j = power_->kernel_energy_j(kernel);
+  return cost;
+}
+
+Totals ResultPublisher::totals() const {
+  Totals totals{chip_.clock(Domain::core).now(), now_ns(), std::nullopt, std::nullopt};
+  if (power_ != nullptr) {
+    totals.energy_j = power_->total_energy_j();
+    totals.unattributed_energy_j = power_->unattributed_energy_j();
+  }
+  return totals;
+}
+
+}  // namespace warpline
