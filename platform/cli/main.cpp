@@ -1,0 +1,144 @@
+// The `warpline` command.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "warpline/cli/console.h"
+#include "warpline/cli/nvcc.h"
+#include "warpline/cli/run.h"
+#include "warpline/config/config_file.h"
+#include "warpline/report/failure.h"
+
+namespace warpline::cli {
+namespace {
+
+Cycle parse_cycles(const std::string& text) {
+  double cycles = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), cycles);
+  if (error != std::errc{} || *end != '\0' || cycles < 1 || cycles > 1e18 || cycles != std::floor(cycles)) {
+    throw std::runtime_error(fmt::format("--max-cycles is '{}', but must be a whole number from 1 to 1e18", text));
+  }
+  return static_cast<Cycle>(cycles);
+}
+
+void list_gpus() {
+  constexpr std::string_view kRow = "{:10}{:>5}{:>10}{:>10}{:>12}  {}\n";
+  fmt::print(kRow, "name", "SMs", "core MHz", "L2 KiB", "DRAM GB/s", "description");
+  for (const std::string& name : shipped_gpus()) {
+    const GpuConfig gpu = load_config(name);
+    const double gb_per_s = std::round(gpu.dram.peak_bytes_per_cycle() * gpu.clocks.memory_mhz / 1000);
+    fmt::print(kRow, name, gpu.sm.count, gpu.clocks.core_mhz, gpu.l2.size_kib, gb_per_s, gpu.description);
+  }
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", WARPLINE_VERSION);
+    app_.require_subcommand(0, 1);
+
+    run_->footer(
+        "Then: [--] PROGRAM [ARGS...], which is a CUDA executable, a .cu file or a workload .yaml.\n"
+        "Exits as the program does, or with 2 for bad input and 3 for a device fault, a hang or the cycle bound.");
+    add_gpu_options(*run_);
+    run_->add_option("--mode", mode_, "timed (default), or functional: results only")
+        ->check(CLI::IsMember({"timed", "functional"}));
+    run_->add_option("--max-cycles", max_cycles_, "Stop after this many core cycles")->type_name("N");
+    run_->add_option("--out", out_, "Where results go (default: a new folder under warpline-out/)")->type_name("DIR");
+
+    build_->footer("Then: [--] COMMAND [ARGS...], such as make.");
+    add_gpu_options(*build_);
+    add_gpu_options(*config_);
+    config_->add_option("GPU", gpu_, "The same as --gpu")->excludes("--gpu");
+  }
+
+  Ending execute(Command words) {
+    const Command command = take_command(words);
+    try {
+      app_.parse(Command(words.rbegin(), words.rend()));
+    } catch (const CLI::Success& request) {
+      return {.status = app_.exit(request)};
+    }
+
+    if (*gpus_) {
+      list_gpus();
+    } else if (*config_) {
+      fmt::print("{}", config_to_yaml(gpu()));
+    } else if (*build_) {
+      if (command.empty()) throw std::runtime_error("name the build command, as in `warpline build -- make`");
+      return run_build(command, gpu());
+    } else if (*run_) {
+      const RunSettings settings = run_settings();
+      if (command.empty()) throw std::runtime_error("name a program, as in `warpline run -- ./sgemm`");
+      return run_program(command, settings, out_);
+    } else {
+      throw std::runtime_error("name a command.\n" + app_.help());
+    }
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return {};
+  }
+
+ private:
+  void add_gpu_options(CLI::App& command) {
+    command.add_option("--gpu", gpu_, fmt::format("A name from `warpline gpus`, or a YAML file (default: {})", gpu_))
+        ->type_name("GPU");
+    command
+        .add_option_function<std::string>(
+            "--set", [this](const std::string& text) { overrides_.push_back(text); },
+            "Change a key from `warpline config`; may be repeated")
+        ->trigger_on_parse()
+        ->type_name("KEY=VALUE");
+  }
+
+  /// Removes the words from "--" or the first that is not an option onwards. They are the program's, whatever they
+  /// look like, so the parser must not see them.
+  Command take_command(Command& words) const {
+    if (words.empty() || (words.front() != run_->get_name() && words.front() != build_->get_name())) return {};
+    const CLI::App& subcommand = *app_.get_subcommand(words.front());
+    auto word = words.begin() + 1;
+    for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+      const CLI::Option* option = subcommand.get_option_no_throw(*word);
+      if (option != nullptr && option->get_items_expected() > 0 && word + 1 != words.end()) ++word;
+    }
+    Command command(word != words.end() && *word == "--" ? word + 1 : word, words.end());
+    words.erase(word, words.end());
+    return command;
+  }
+
+  [[nodiscard]] GpuConfig gpu() const { return load_config(gpu_, overrides_); }
+
+  [[nodiscard]] RunSettings run_settings() const {
+    RunSettings settings;
+    settings.gpu = gpu();
+    if (mode_ == mode_name(Mode::functional)) settings.mode = Mode::functional;
+    if (max_cycles_) settings.max_cycles = parse_cycles(*max_cycles_);
+    return settings;
+  }
+
+  CLI::App app_{"Warpline runs CUDA programs on a virtual GPU, and reports each kernel's time and energy.", "warpline"};
+  CLI::App* run_ = app_.add_subcommand("run", "Run a program on the virtual GPU");
+  CLI::App* build_ = app_.add_subcommand("build", "Run a build so that nvcc's output can run on Warpline");
+  CLI::App* gpus_ = app_.add_subcommand("gpus", "List the shipped GPUs");
+  CLI::App* config_ = app_.add_subcommand("config", "Print every key of a GPU, with its meaning and range");
+
+  std::string gpu_{kDefaultGpu};
+  std::vector<std::string> overrides_;
+  std::string mode_;
+  std::optional<std::string> max_cycles_;
+  std::string out_;
+};
+
+}  // namespace
+}  // namespace warpline::cli
+
+int main(int argc, char** argv) {
+  using namespace warpline;
+  try {
+    cli::end_as(cli::CommandLine().execute({argv + 1, argv + argc}));
+  } catch (const std::exception& error) {
+    cli::say(std::string("error: ") + error.what());
+    return static_cast<int>(FailureKind::input);
+  }
+}

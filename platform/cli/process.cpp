@@ -1,0 +1,122 @@
+#include "warpline/cli/process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <sstream>
+
+#include "warpline/report/text_file.h"
+
+namespace warpline::cli {
+namespace {
+
+constexpr timespec kTick{0, 100'000'000};
+
+/// Takes the signal's default action, even though it is being held.
+void deliver(int signal) {
+  sigset_t only;
+  sigset_t mask;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  std::signal(signal, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &only, &mask);
+  std::raise(signal);
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+}
+
+}  // namespace
+
+void end_as(const Ending& ending) {
+  if (ending.signal == 0) std::exit(ending.status);
+  prctl(PR_SET_DUMPABLE, 0);  // The core dump that matters is the child's.
+  deliver(ending.signal);
+  std::exit(128 + ending.signal);
+}
+
+std::optional<std::filesystem::path> find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return std::filesystem::exists(name) ? std::optional(name) : std::nullopt;
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path == nullptr ? "" : path);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const auto file = std::filesystem::path(folder.empty() ? "." : folder) / name;
+    if (access(file.c_str(), X_OK) == 0 && is_regular_file(file)) return file;
+  }
+  return find_program("./" + name);
+}
+
+void append_to_variable(const char* variable, char separator, const std::string& item) {
+  const char* list = std::getenv(variable);
+  setenv(variable, (list == nullptr || *list == '\0' ? item : list + (separator + item)).c_str(), 1);
+}
+
+Supervisor::Supervisor() {
+  std::signal(SIGCHLD, SIG_DFL);
+  sigemptyset(&held_);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGPIPE}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&held_, signal);  // As nohup arranges, for one.
+  }
+  sigprocmask(SIG_BLOCK, &held_, &original_mask_);
+}
+
+Supervisor::~Supervisor() { sigprocmask(SIG_SETMASK, &original_mask_, nullptr); }
+
+Ending Supervisor::run(const Command& command, Streams streams, const Hooks& hooks) {
+  const pid_t child = start(command, streams);
+  Ending ending;
+  int status = 0;
+  for (bool ended = false; !ended;) {
+    siginfo_t sender{};
+    const int signal = sigtimedwait(&held_, &sender, &kTick);
+    if (signal == SIGCHLD) {
+      ended = waitpid(child, &status, WNOHANG) == child;
+    } else if (signal == SIGTSTP) {
+      if (hooks.before_suspend) hooks.before_suspend();
+      deliver(signal);
+    } else if (signal > 0 && signal != SIGPIPE) {
+      ending.interrupt = signal;
+      const bool from_keyboard = sender.si_code == SI_KERNEL && signal != SIGHUP;  // Then the child has it too.
+      if (!from_keyboard) kill(child, signal);
+    } else if (signal < 0 && hooks.tick) {
+      hooks.tick();
+    }
+  }
+  if (WIFSIGNALED(status)) ending.signal = WTERMSIG(status);
+  if (WIFEXITED(status)) ending.status = WEXITSTATUS(status);
+  return ending;
+}
+
+pid_t Supervisor::start(const Command& command, Streams streams) const {
+  std::vector<char*> arguments;
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+
+  std::array<int, 2> error_pipe{};  // A successful exec closes it, and a failed one sends errno.
+  const pid_t child = pipe2(error_pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (child < 0) throw file_error("start", command.front());
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
+    if (streams == Streams::stderr_only) {
+      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+      dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
+    execvp(arguments.front(), arguments.data());
+    _exit(static_cast<int>(write(error_pipe[1], &errno, sizeof errno)));
+  }
+  close(error_pipe[1]);
+  int error = 0;
+  const bool failed = read(error_pipe[0], &error, sizeof error) > 0;
+  close(error_pipe[0]);
+  if (!failed) return child;
+  waitpid(child, nullptr, 0);
+  errno = error;
+  throw file_error("start", command.front());
+}
+
+}  // namespace warpline::cli

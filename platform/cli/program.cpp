@@ -1,0 +1,56 @@
+#include "warpline/cli/program.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <cstdlib>
+
+#include "warpline/cli/executable.h"
+#include "warpline/cli/program_cache.h"
+#include "warpline/config/installation.h"
+#include "warpline/report/text_file.h"
+
+namespace warpline::cli {
+namespace {
+
+void redirect_cuda_runtime() {
+  const std::filesystem::path libraries = installation_root() / "lib";
+  if (!exists(libraries / kRuntimeName)) {
+    throw std::runtime_error(fmt::format(
+        "{} is missing, so only workload files can run. scripts/quickstart installs a CUDA toolkit and builds it.",
+        (libraries / kRuntimeName).string()));
+  }
+  setenv("WARPLINE_CUDART", (libraries / kRuntimeName).c_str(), 1);
+  append_to_variable("LD_AUDIT", ':', libraries / "libwarpline-redirect.so");
+}
+
+}  // namespace
+
+Program::Program(const Command& words) : file_(words.front()), arguments_(words.begin() + 1, words.end()) {
+  const std::string extension = boost::to_lower_copy(file_.extension().string());
+  if (extension == ".cu") kind_ = Kind::source;
+  if (extension == ".yaml" || extension == ".yml") kind_ = Kind::workload;
+  if (kind_ == Kind::executable) file_ = find_program(file_).value_or(file_);
+
+  if (access(file_.c_str(), F_OK) != 0) throw file_error("run", file_);
+  if (!is_regular_file(file_) || access(file_.c_str(), kind_ == Kind::executable ? X_OK : R_OK) != 0) {
+    throw std::runtime_error(
+        fmt::format("cannot run {}: it must be an executable, or a readable .cu or .yaml file", file_.string()));
+  }
+  if (kind_ == Kind::workload && !arguments_.empty()) {
+    throw std::runtime_error(fmt::format("a workload file takes no arguments, but got '{}'. Options go before it.",
+                                         fmt::join(arguments_, " ")));
+  }
+}
+
+Command Program::prepare(const GpuConfig& gpu) const {
+  if (kind_ == Kind::workload) return {installation_root() / "libexec/warpline-workload", file_};
+  if (kind_ == Kind::executable) check_cuda_linkage(file_);
+  Command command{kind_ == Kind::source ? compiled_program(file_, gpu) : file_};
+  command.insert(command.end(), arguments_.begin(), arguments_.end());
+  redirect_cuda_runtime();
+  return command;
+}
+
+}  // namespace warpline::cli

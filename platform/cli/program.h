@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+
+#include "warpline/cli/process.h"
+#include "warpline/config/gpu_config.h"
+
+namespace warpline::cli {
+
+/// What `warpline run` was asked to run: an executable, a .cu file or a workload file, with its arguments.
+class Program {
+ public:
+  /// Throws if there is no such thing.
+  explicit Program(const Command& words);
+
+  [[nodiscard]] std::string name() const { return file_.stem(); }
+
+  /// Compiles or checks the program, sets up the environment that it needs, and gives the command that starts it.
+  /// Throws if it cannot run on Warpline.
+  [[nodiscard]] Command prepare(const GpuConfig& gpu) const;
+
+ private:
+  enum class Kind { executable, source, workload };
+
+  Kind kind_ = Kind::executable;
+  std::filesystem::path file_;
+  Command arguments_;
+};
+
+}  // namespace warpline::cli

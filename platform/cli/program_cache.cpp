@@ -1,0 +1,148 @@
+#include "warpline/cli/program_cache.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+
+#include "warpline/cli/console.h"
+#include "warpline/cli/nvcc.h"
+#include "warpline/report/text_file.h"
+
+namespace warpline::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Nanoseconds = std::int64_t;
+
+Nanoseconds nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+/// When the file's inode last changed, which no editor or copy can set back. 0 if it is gone.
+Nanoseconds change_time(const fs::path& file) {
+  struct stat status {};
+  return stat(file.c_str(), &status) == 0 ? nanoseconds(status.st_ctim) : 0;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path cache_root() {
+  if (const fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache;
+  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".cache";
+  return fs::absolute("warpline-out/.cache");
+}
+
+/// One for each source and way of compiling it.
+fs::path cache_folder(const fs::path& source, const Command& compiler) {
+  std::string environment;
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"}) {
+    if (!variable(name).empty()) environment += fmt::format("{}={}\n", name, variable(name));
+  }
+  if (!environment.empty()) environment += fs::current_path();  // They may hold relative paths.
+  const std::string recipe = fmt::format("{}\n{}\n{}", source.string(), fmt::join(compiler, "\n"), environment);
+  return cache_root() / "warpline/programs" / fmt::format("{:016x}", std::hash<std::string>()(recipe));
+}
+
+/// Reads the make rule that nvcc writes, which has a file to a line after the first.
+std::vector<fs::path> prerequisites(const fs::path& rule_file) {
+  std::ifstream rule(rule_file);
+  std::vector<fs::path> files;
+  std::string line;
+  std::getline(rule, line);
+  while (std::getline(rule, line)) {
+    boost::trim_if(line, [](char letter) { return letter == ' ' || letter == '\\'; });
+    if (!line.empty()) files.push_back(fs::absolute(boost::replace_all_copy(line, "\\ ", " ")));
+  }
+  return files;
+}
+
+/// A cached program, locked against other runs for as long as this exists.
+class CacheEntry {
+ public:
+  CacheEntry(const fs::path& source, const fs::path& folder)
+      : program(folder / "bin" / source.stem()), source_(source), folder_(folder), inputs_(folder / "inputs") {
+    create_directories(program.parent_path());
+    lock_ = open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock_ < 0) throw file_error("write in", folder);
+    flock(lock_, LOCK_EX);
+  }
+  CacheEntry(const CacheEntry&) = delete;
+  CacheEntry& operator=(const CacheEntry&) = delete;
+  ~CacheEntry() { close(lock_); }
+
+  [[nodiscard]] bool is_current() const {
+    std::ifstream inputs(inputs_);
+    Nanoseconds recorded = 0;
+    for (fs::path file; inputs >> recorded >> file;) {
+      if (change_time(file) != recorded) return false;
+    }
+    return inputs.eof() && recorded != 0 && exists(program);
+  }
+
+  void compile(Command compiler) const {
+    // nvcc hands file names to a shell, so it sees only ours.
+    const fs::path wrapper = folder_ / "main.cu";
+    const fs::path rule = folder_ / "main.d";
+    const fs::path draft = folder_ / "main";
+    write_file(wrapper, [this](std::ostream& out) { out << "#include \"" << source_.string() << "\"\n"; });
+    remove(inputs_);
+
+    timespec start{};
+    clock_gettime(CLOCK_REALTIME, &start);
+    compiler.insert(compiler.end(), {"-MD", "-MF", rule, wrapper, "-o", draft});
+    const Ending ending = Supervisor().run(compiler, Supervisor::Streams::stderr_only);
+    if (ending.interrupt != 0) end_as({.signal = ending.interrupt});
+    if (!ending.succeeded()) throw std::runtime_error("nvcc could not compile " + source_.string());
+    rename(draft, program);
+
+    std::vector<fs::path> files = prerequisites(rule);
+    files.insert(files.end(), {source_, compiler.front()});
+    record_inputs(files, nanoseconds(start));
+  }
+
+  const fs::path program;
+
+ private:
+  void record_inputs(const std::vector<fs::path>& files, Nanoseconds compiled_at) const {
+    write_file(inputs_, [&](std::ostream& out) {
+      for (const fs::path& file : files) {
+        const Nanoseconds changed = change_time(file);
+        const bool compiled_as_it_is = changed != 0 && changed < compiled_at;
+        out << (compiled_as_it_is ? changed : -1) << ' ' << file << '\n';
+      }
+    });
+  }
+
+  const fs::path source_;
+  const fs::path folder_;
+  const fs::path inputs_;  // The change time and path of each file that went into the program.
+  int lock_ = -1;
+};
+
+}  // namespace
+
+fs::path compiled_program(const fs::path& source, const GpuConfig& gpu) {
+  const fs::path full_path = fs::canonical(fs::absolute(source).parent_path()) / source.filename();
+  if (full_path.string().find_first_of("\"\n") != std::string::npos) {
+    throw std::runtime_error("nvcc cannot compile a file with a quote or line end in its path: " + full_path.string());
+  }
+  Command compiler = nvcc_options(gpu);
+  compiler.insert(compiler.begin(), {find_nvcc(), "-O2"});
+  const CacheEntry entry(full_path, cache_folder(full_path, compiler));
+  if (!entry.is_current()) {
+    say("compiling " + source.string());
+    entry.compile(compiler);
+  }
+  return entry.program;
+}
+
+}  // namespace warpline::cli

@@ -1,0 +1,158 @@
+#include "warpline/cli/run.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "warpline/cli/console.h"
+#include "warpline/cli/executable.h"
+#include "warpline/cli/program.h"
+#include "warpline/report/text_file.h"
+#include "warpline/report/views.h"
+#include "warpline/report/wording.h"
+
+namespace warpline::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FileView {
+  const char* name;
+  void (*write)(const Report&, std::ostream&);
+};
+constexpr std::array kFileViews{FileView{"report.json", write_json}, FileView{"kernels.csv", write_csv}};
+
+/// True if it is new.
+bool make_folder(const fs::path& folder) {
+  std::error_code error;
+  if (folder.has_parent_path()) create_directories(folder.parent_path(), error);
+  const bool created = create_directory(folder, error);
+  if (error) throw std::system_error(error, "cannot create the folder " + folder.string());
+  return created;
+}
+
+fs::path output_folder(const fs::path& chosen, const Program& program) {
+  if (!chosen.empty()) {
+    make_folder(chosen);
+    return chosen;
+  }
+  const std::string stem =
+      fmt::format("warpline-out/{}-{:%Y%m%d-%H%M%S}", program.name(), fmt::localtime(std::time(nullptr)));
+  std::string folder = stem;
+  for (int attempt = 2; !make_folder(folder); ++attempt) folder = fmt::format("{}-{}", stem, attempt);
+  return folder;
+}
+
+std::string progress_text(const RunRecord& record, Mode mode) {
+  if (record.processes.empty()) return "waiting for the program to use the GPU";
+  const ProcessRecord& process = record.processes.back();
+  std::string text = fmt::format("{} done, {}", counted(process.kernels.size(), "kernel"),
+                                 counted(process.warp_instructions, "warp instruction"));
+  if (mode == Mode::timed) text += ", " + counted(process.totals.cycles, "cycle");
+  if (!process.running.empty()) text += "; in " + short_kernel_name(*process.running.begin());
+  return text;
+}
+
+/// One run of a program, from its empty journal to its summary.
+class Run {
+ public:
+  Run(const RunSettings& settings, const MetricSet& metrics, const Command& command, fs::path folder)
+      : settings_(settings), metrics_(metrics), folder_(std::move(folder)), journal_(settings.journal) {
+    outcome_.command = command;
+  }
+
+  Ending execute(const Program& program) {
+    Command command;
+    const bool prepared = attempt([&] { command = program.prepare(settings_.gpu); });
+    Supervisor supervisor;  // Until the reports are safe.
+    if (prepared) attempt([&] { follow(supervisor, command); });
+    publish();
+    if (const auto& failure = journal_.record().failure; failure && ending_.interrupt == 0) {
+      return {.status = static_cast<int>(failure->kind)};
+    }
+    return ending_;
+  }
+
+ private:
+  bool attempt(const auto& step) {
+    try {
+      step();
+      return true;
+    } catch (const std::exception& error) {
+      stop(error.what());
+      ending_ = {.status = static_cast<int>(FailureKind::input)};
+      return false;
+    }
+  }
+
+  void stop(const std::string& reason) {
+    outcome_.stopped = reason;
+    say("error: " + reason);
+  }
+
+  void follow(Supervisor& supervisor, const Command& command) {
+    setenv(kJournalVariable, settings_.journal.c_str(), 1);
+    StatusLine status;
+    const auto tick = [&] {
+      relay_messages();
+      status.show("warpline: " + progress_text(journal_.record(), settings_.mode));
+    };
+    ending_ = supervisor.run(command, Supervisor::Streams::inherited, {tick, [&] { status.hide(); }});
+    relay_messages();
+
+    if (ending_.signal == 0) outcome_.exit_status = ending_.status;
+    if (const int signal = ending_.interrupt != 0 ? ending_.interrupt : ending_.signal) {
+      stop(fmt::format("the program was stopped by signal {} ({})", signal, strsignal(signal)));
+    } else if (journal_.record().processes.empty()) {
+      say(std::string("the program never used Warpline's GPU. If it starts one that links CUDA statically: ") +
+          kHowToRebuild);
+    }
+  }
+
+  void relay_messages() {
+    journal_.catch_up();
+    const RunRecord& record = journal_.record();
+    while (warnings_relayed_ < record.warnings.size()) say("warning: " + record.warnings[warnings_relayed_++]);
+    if (record.failure && !std::exchange(failure_relayed_, true)) say("error: " + record.failure->message);
+  }
+
+  void publish() const {
+    const Report report(settings_, metrics_, journal_.record(), outcome_);
+    for (const FileView& view : kFileViews) {
+      write_file(folder_ / view.name, [&](std::ostream& out) { view.write(report, out); });
+    }
+    remove(settings_.journal);
+    if (journal_.record().processes.empty()) return;
+    if (!report.complete() && !failure_relayed_ && !outcome_.stopped) say("warning: " + *report.error);
+    std::ostringstream summary;
+    write_summary(report, summary);
+    say(summary.str() + "Results: " + (folder_ / kFileViews.front().name).string());
+  }
+
+  const RunSettings& settings_;
+  const MetricSet& metrics_;
+  const fs::path folder_;
+  JournalReader journal_;
+  Outcome outcome_;
+  Ending ending_;
+  std::size_t warnings_relayed_ = 0;
+  bool failure_relayed_ = false;
+};
+
+}  // namespace
+
+Ending run_program(const Command& command, RunSettings settings, const fs::path& out) {
+  const Program program(command);
+  const MetricSet metrics(settings.gpu, settings.mode);
+  const fs::path folder = output_folder(out, program);
+  settings.journal = fs::absolute(folder) / fmt::format("journal-{}.jsonl", getpid());
+  settings.start_journal();
+  for (const FileView& view : kFileViews) remove(folder / view.name);  // They would pass for this run's.
+  return Run(settings, metrics, command, folder).execute(program);
+}
+
+}  // namespace warpline::cli
