@@ -65,7 +65,7 @@ install_test_packages() { install_build_packages libgtest-dev libgmock-dev "$@";
 
 # Sets $nvcc to a CUDA 13 compiler, installing one if there is none. Fails, leaving it empty, if none can be had.
 find_nvcc() {
-  for nvcc in "$(command -v nvcc)" /usr/local/cuda/bin/nvcc; do
+  for nvcc in "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
     [[ -x $nvcc && $("$nvcc" --version) == *"release 13."* ]] && return
   done
   nvcc=
@@ -74,9 +74,7 @@ find_nvcc() {
 
 # configure CMAKE_OPTION...: prepares build/, with the toolkit that find_nvcc found.
 configure() {
-  local toolkit=()
-  [[ -z ${nvcc:-} ]] || toolkit=("-DCUDAToolkit_ROOT=$(dirname "$(dirname "$(realpath "$nvcc")")")")
-  cmake --preset release --log-level=WARNING "${toolkit[@]}" "$@" >/dev/null
+  cmake --preset release --log-level=WARNING ${nvcc:+"-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc"} "$@" >/dev/null
 }
 
 # build [CMAKE_BUILD_OPTION...]
