@@ -1,0 +1,1 @@
+warpline_tests(power warpline::power warpline::test_support)
