@@ -57,11 +57,14 @@ install_from_conda_forge() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkg-config ccache libsystemc-dev libboost-dev libboost-filesystem-dev \
-    libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev "$@"
+  install_packages g++ cmake ninja-build pkg-config ccache libsystemc-dev libboost-dev libyaml-cpp-dev \
+    libfmt-dev libcli11-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev
 }
 
-install_test_packages() { install_build_packages libgtest-dev libgmock-dev "$@"; }
+install_test_packages() {
+  install_build_packages
+  install_packages libgtest-dev libgmock-dev
+}
 
 # Sets $nvcc to a CUDA 13 compiler, installing one if there is none. Fails, leaving it empty, if none can be had.
 find_nvcc() {
@@ -77,5 +80,4 @@ configure() {
   cmake --preset release --log-level=WARNING ${nvcc:+"-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc"} "$@" >/dev/null
 }
 
-# build [CMAKE_BUILD_OPTION...]
-build() { cmake --build --preset release --parallel "$(nproc)" "$@"; }
+build() { cmake --build --preset release --parallel "$(nproc)"; }
