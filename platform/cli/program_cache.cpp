@@ -36,7 +36,7 @@ std::string variable(const char* name) {
 }
 
 fs::path cache_root() {
-  if (const fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache;
+  if (fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache;
   if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".cache";
   return fs::absolute("warpline-out/.cache");
 }
