@@ -70,7 +70,9 @@ std::vector<YamlEntry> read_yaml_entries(const std::filesystem::path& file) {
       if (!document.IsNull()) flattener.add_section(document, "", 0);
     }
   } catch (const YAML::Exception& error) {
-    throw ConfigError(fmt::format("{}: not valid YAML: {}", flattener.place(error.mark), error.msg));
+    throw ConfigError(
+        fmt::format("{}: not valid YAML: {}. Check the indentation, and use plain spaces rather than tabs.",
+                    flattener.place(error.mark), error.msg));
   }
   if (flattener.entries.empty()) throw ConfigError(fmt::format("{} sets no key", file.string()));
   return std::move(flattener.entries);
