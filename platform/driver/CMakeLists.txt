@@ -1,0 +1,1 @@
+warpline_library(driver PUBLIC warpline::gpu PRIVATE fmt::fmt)

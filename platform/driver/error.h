@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace warpline::driver {
+
+enum class Status : std::uint8_t {
+  // The call was refused, and the device goes on.
+  invalid_value,
+  invalid_handle,
+  invalid_shape,
+  out_of_memory,
+  out_of_registers,
+  already_pinned,
+  not_pinned,
+  // The device has stopped: everything that needs it throws the same error again.
+  bad_code,
+  illegal_address,
+  misaligned_address,
+  trap,
+  assertion,
+  deadlock,
+  cycle_bound,
+  internal
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+}  // namespace warpline::driver

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <cstdint>
+#include <functional>
+#include <systemc>
+#include <tlm>
+
+#include "warpline/driver/types.h"
+
+namespace warpline::driver {
+
+/// The CPU, as the platform sees it.
+///
+/// Its methods are called from outside the simulation, by any OS thread but one at a time. Each runs SystemC on the
+/// caller's thread until the host's SC_THREAD has done the job, and leaves it paused. Time passes at no other moment.
+class Host final : public sc_core::sc_module {
+ public:
+  tlm_utils::simple_initiator_socket<Host> registers{"registers"};  // The GPU's registers start at address 0.
+  sc_core::sc_in<bool> interrupt{"interrupt"};
+  sc_core::sc_out<bool> reset{"reset"};
+
+  explicit Host(const sc_core::sc_module_name& name);
+
+  [[nodiscard]] std::uint32_t read(std::uint32_t offset);
+  void write(std::uint32_t offset, std::uint32_t value);
+  /// Returns after `limit`, or earlier if the interrupt is high, and says whether it is.
+  bool sleep(Time limit);
+  void pulse_reset();
+
+  [[nodiscard]] static Time now();
+  /// True if nothing in the whole platform will ever happen by itself.
+  [[nodiscard]] static bool platform_is_still();
+
+ private:
+  void perform(std::function<void()> job);
+  void serve();
+  void access(tlm::tlm_command command, std::uint32_t offset, std::uint32_t& value);
+
+  std::function<void()> job_;
+  sc_core::sc_event job_posted_;
+};
+
+}  // namespace warpline::driver

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "warpline/driver/error.h"
+
+namespace warpline::driver {
+
+/// Hears what a device has to say. Unless overridden, kernels print to stdout and warnings go to stderr.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  virtual void printed(std::string_view text);
+  virtual void warned(std::string_view message);
+  /// Called once, before the error that stopped the device is first thrown.
+  virtual void stopped(const Error& /*error*/) {}
+};
+
+}  // namespace warpline::driver

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "warpline/driver/function.h"
+#include "warpline/driver/types.h"
+
+namespace warpline::driver {
+
+class Channel;
+class Memory;
+
+struct Variable {
+  Address address = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Code on the GPU, with its variables in place. The GPU decodes a function only when it is first asked for.
+class Module {
+ public:
+  Module(Channel& channel, Memory& memory, Streams& streams, const Properties& gpu, std::string_view code,
+         std::string_view file_name);
+
+  /// Both take mangled names. Null or empty if the module has no such thing.
+  [[nodiscard]] Function* function(const std::string& name);
+  [[nodiscard]] std::optional<Variable> variable(const std::string& name) const;
+
+ private:
+  Channel& channel_;
+  Streams& streams_;
+  const Properties& gpu_;
+  std::uint32_t id_ = 0;
+  std::map<std::string, Variable> variables_;
+  std::map<std::string, Function> functions_;
+};
+
+}  // namespace warpline::driver

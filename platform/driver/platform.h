@@ -1,0 +1,31 @@
+// The computer around the GPU.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace warpline {
+struct GpuConfig;
+struct GpuOptions;
+}  // namespace warpline
+
+namespace warpline::driver {
+
+class Host;
+
+/// Holds a Gpu and whatever joins it to the host. On the GPU's DMA socket, an address must be a pointer of this
+/// process.
+class Platform {
+ public:
+  virtual ~Platform() = default;
+  /// Passes the call to Gpu::publish_results().
+  virtual void publish_results() = 0;
+};
+
+/// Builds a platform and binds the host's socket and ports to it.
+using PlatformFactory = std::function<std::unique_ptr<Platform>(Host&, const GpuConfig&, const GpuOptions&)>;
+
+/// The GPU, wired straight to the host and to its memory.
+std::unique_ptr<Platform> make_default_platform(Host& host, const GpuConfig& config, const GpuOptions& options);
+
+}  // namespace warpline::driver

@@ -1,0 +1,83 @@
+// Software's end of the rings that device_interface.h describes.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "warpline/command/device_interface.h"
+#include "warpline/driver/types.h"
+
+namespace warpline::driver {
+
+class Host;
+
+struct Record {
+  wl_record head{};
+  std::string tail;
+};
+
+class RecordRing {
+ public:
+  explicit RecordRing(Host& host);
+
+  /// Frees every slot that the GPU has filled, and gives the records that are now whole.
+  std::vector<Record> take();
+
+ private:
+  static constexpr std::uint32_t kSlots = 256;
+
+  Host& host_;
+  std::vector<wl_record> slots_{kSlots};
+  std::uint32_t consumed_ = 0;
+  std::optional<Record> partial_;
+};
+
+/// When the GPU passed a signal packet; empty until it has.
+using Timestamp = std::shared_ptr<std::optional<Time>>;
+
+/// One of the GPU's streams. Its counts never go back, even when it is handed to another user.
+class PacketRing {
+ public:
+  PacketRing(Host& host, std::uint32_t index);
+
+  [[nodiscard]] std::uint32_t index() const { return index_; }
+  [[nodiscard]] std::uint64_t submitted() const { return submitted_; }
+  /// As of the last poll or signal.
+  [[nodiscard]] std::uint64_t finished() const { return finished_; }
+  [[nodiscard]] bool busy() const { return finished_ < submitted_; }
+  [[nodiscard]] bool has_room();
+
+  void set_label(std::uint32_t label);
+  /// Both need room. `payload` is what the packet points to, and is kept until the packet has finished.
+  void push(const wl_packet& packet, Bytes payload);
+  Timestamp push_signal();
+
+  void poll();
+  void signalled(const wl_signal_record& signal);
+
+ private:
+  static constexpr std::uint32_t kSlots = 1024;  // About as deep as CUDA's queue. Unused slots are never touched.
+
+  struct Payload {
+    std::uint64_t needed_until;
+    Bytes bytes;
+  };
+
+  void finished_up_to(std::uint64_t count);
+
+  Host& host_;
+  std::uint32_t index_;
+  std::uint32_t registers_;
+  std::unique_ptr<wl_packet[]> slots_;
+  std::uint64_t submitted_ = 0;
+  std::uint64_t finished_ = 0;
+  std::uint64_t released_ = 0;  // The GPU's own count, which may trail a signal.
+  std::deque<Payload> payloads_;
+  std::deque<Timestamp> signals_;
+};
+
+}  // namespace warpline::driver

@@ -1,0 +1,90 @@
+#include "warpline/driver/session.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "warpline/gpu/gpu.h"
+#include "warpline/report/journal.h"
+#include "warpline/report/run_settings.h"
+
+namespace warpline::driver {
+namespace {
+
+/// The program's exit handlers would call back into a device that is in the middle of a call.
+[[noreturn]] void exit_at_once(FailureKind kind) {
+  std::fflush(nullptr);
+  std::_Exit(static_cast<int>(kind));
+}
+
+/// SystemC prints its reports to stdout, which belongs to the program.
+void report_off_stdout(const sc_core::sc_report& report, const sc_core::sc_actions& actions) {
+  if (report.get_severity() == sc_core::SC_WARNING || report.get_severity() == sc_core::SC_FATAL) {
+    fmt::print(stderr, "warpline: {}\n", report.what());
+  }
+  sc_core::sc_report_handler::default_handler(report, actions & ~sc_core::SC_DISPLAY);
+}
+
+}  // namespace
+
+Session::Session() : owner_(getpid()) {
+  try {
+    if (const auto settings = RunSettings::from_environment()) {
+      start(*settings);
+      return;
+    }
+    fmt::print(stderr, "warpline: this program needs a simulated GPU. Start it with: warpline run -- {}\n",
+               program_invocation_name);
+  } catch (const std::exception& error) {
+    const std::string message = fmt::format("cannot start the GPU: {}", error.what());
+    if (journal_) {
+      refuse(message);
+    } else {
+      fmt::print(stderr, "warpline: {}\n", message);
+    }
+  }
+  exit_at_once(FailureKind::input);
+}
+
+Session::~Session() = default;
+
+void Session::start(const RunSettings& settings) {
+  gpu_name_ = settings.gpu.name;
+  journal_ = std::make_unique<Journal>(settings.journal);
+  sc_core::sc_report_handler::set_handler(report_off_stdout);
+  GpuOptions gpu_options;
+  gpu_options.mode = settings.mode;
+  gpu_options.observer = journal_.get();
+  const DeviceOptions options{.max_cycles = settings.max_cycles, .listener = this};
+  device_ = std::make_unique<Device>(settings.gpu, gpu_options, options);
+}
+
+bool Session::is_inherited() const { return getpid() != owner_; }
+
+void Session::refuse(std::string_view message) { journal_->failed(FailureKind::input, message); }
+
+void Session::warn_once(const std::string& message) {
+  if (warnings_.insert(message).second) journal_->warned(message);
+}
+
+void Session::close() {
+  try {
+    device_->synchronize();
+  } catch (const Error&) {
+    // stopped() has put it in the journal.
+  }
+  journal_->closed();
+}
+
+void Session::warned(std::string_view message) { warn_once(std::string{message}); }
+
+void Session::stopped(const Error& error) {
+  journal_->failed(failure_kind(error), error.what());
+  // A program that ignores errors could otherwise loop for ever on a result that never comes.
+  if (error.status() == Status::cycle_bound) exit_at_once(FailureKind::device);
+}
+
+}  // namespace warpline::driver

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "warpline/driver/device.h"
+#include "warpline/report/failure.h"
+
+namespace warpline {
+class Journal;
+struct RunSettings;
+}  // namespace warpline
+
+namespace warpline::driver {
+
+/// Whether the error that stopped a device is the input's fault.
+inline FailureKind failure_kind(const Error& error) {
+  return error.status() == Status::bad_code ? FailureKind::input : FailureKind::device;
+}
+
+/// The device of a process that `warpline run` started, with all that it says going to the run's journal.
+/// Reaching the cycle bound ends the process.
+class Session final : private Listener {
+ public:
+  /// If the process was started any other way, or the GPU cannot be built, says so and exits.
+  Session();
+  ~Session() override;
+
+  /// The rest needs a turn at this device.
+  [[nodiscard]] Device& device() { return *device_; }
+  [[nodiscard]] const std::string& gpu_name() const { return gpu_name_; }
+  /// A forked child has a copy of the device, but nowhere to put results.
+  [[nodiscard]] bool is_inherited() const;
+
+  /// The program asked for something that cannot be simulated, which fails the run whatever it does next.
+  void refuse(std::string_view message);
+  void warn_once(const std::string& message);
+  /// For the program's exit: finishes the device's work and marks the results as whole.
+  void close();
+
+ private:
+  void start(const RunSettings& settings);
+  void warned(std::string_view message) override;
+  void stopped(const Error& error) override;
+
+  int owner_;
+  std::string gpu_name_;
+  std::unique_ptr<Journal> journal_;
+  std::unique_ptr<Device> device_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace warpline::driver
