@@ -1,0 +1,94 @@
+// Allocation, and questions about pointers and symbols.
+#include "warpline/cuda/program_code.h"
+#include "warpline/cuda/runtime.h"
+
+using namespace warpline::cuda;
+using warpline::driver::Memory;
+using warpline::driver::MemoryKind;
+
+namespace {
+
+cudaMemoryType type_of(Device& device, const void* pointer) {
+  if (device.memory().find(address_of(pointer)) == nullptr) return cudaMemoryTypeUnregistered;
+  return Memory::is_on_device(address_of(pointer)) ? cudaMemoryTypeDevice : cudaMemoryTypeHost;
+}
+
+cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind) {
+  return call([&](Device& device) {
+    out(pointer) = nullptr;
+    *pointer = pointer_to(device.memory().allocate(bytes, kind));
+  });
+}
+
+cudaError_t release(void* pointer, MemoryKind kind) {
+  return call([&](Device& device) { device.memory().free(address_of(pointer), kind); });
+}
+
+/// A product too large to allocate stays too large.
+size_t saturated_product(size_t one, size_t other) {
+  size_t product = 0;
+  return __builtin_mul_overflow(one, other, &product) ? SIZE_MAX : product;
+}
+
+}  // namespace
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) { return allocate(pointer, bytes, MemoryKind::device); }
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return allocate(pointer, bytes, MemoryKind::pinned); }
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) { return cudaMallocHost(pointer, bytes); }
+cudaError_t cudaFree(void* pointer) { return release(pointer, MemoryKind::device); }
+cudaError_t cudaFreeHost(void* pointer) { return release(pointer, MemoryKind::pinned); }
+cudaError_t cudaHostUnregister(void* pointer) { return release(pointer, MemoryKind::registered); }
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
+  return call([&](Device& device) { device.memory().register_host(address_of(pointer), bytes); });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (pitch == nullptr || width > INT32_MAX) return fail(cudaErrorInvalidValue);
+  *pitch = warpline::round_up(width, warpline::driver::Properties::kPitchAlignment);
+  return cudaMalloc(pointer, saturated_product(*pitch, height));
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
+  if (pitched == nullptr) return fail(cudaErrorInvalidValue);
+  *pitched = {nullptr, 0, extent.width, extent.height};
+  return cudaMallocPitch(&pitched->ptr, &pitched->pitch, extent.width, saturated_product(extent.height, extent.depth));
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  return call([&](Device& device) {
+    if (free != nullptr) *free = device.memory().free_bytes();
+    if (total != nullptr) *total = device.properties().memory_bytes;
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  return inquire([&](Device& device) {
+    require(flags == 0 && type_of(device, on_host) == cudaMemoryTypeHost);
+    out(on_device) = on_host;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return inquire([&](Device& device) {
+    out(attributes) = {};
+    attributes->type = type_of(device, pointer);
+    const bool known = attributes->type != cudaMemoryTypeUnregistered;
+    attributes->device = known ? 0 : cudaInvalidDeviceId;
+    if (known) attributes->devicePointer = const_cast<void*>(pointer);
+    if (attributes->type != cudaMemoryTypeDevice) attributes->hostPointer = const_cast<void*>(pointer);
+  });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return call([&](Device& device) { out(pointer) = pointer_to(program_code().variable(device, symbol).address); });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return call([&](Device& device) { out(bytes) = program_code().variable(device, symbol).bytes; });
+}
+
+/// A stand-in could not return this structure, and programs make one on the way to a call that names what is missing.
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}

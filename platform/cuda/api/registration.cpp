@@ -1,0 +1,67 @@
+// The calls that nvcc's generated code makes. Their prototypes are in the toolkit's crt/host_runtime.h.
+#include <array>
+
+#include "warpline/cuda/program_code.h"
+#include "warpline/cuda/runtime.h"
+
+using namespace warpline::cuda;
+
+namespace {
+
+struct CallConfiguration {
+  dim3 grid;
+  dim3 block;
+  size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+// A kernel's arguments may launch other kernels. This has no destructor, so that launches work during exit too.
+thread_local std::array<CallConfiguration, 32> configurations;
+thread_local size_t configuration_count = 0;
+
+ProgramCode::Binary& binary_of(void** handle) { return *reinterpret_cast<ProgramCode::Binary*>(handle); }
+
+}  // namespace
+
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) { return reinterpret_cast<void**>(&program_code().add(wrapper)); }
+void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
+void __cudaUnregisterFatBinary(void** handle) { program_code().remove(binary_of(handle)); }
+
+void __cudaRegisterFunction(void** handle, const char* host_function, char* /*device_function*/, const char* name,
+                            int /*thread_limit*/, uint3* /*thread*/, uint3* /*block*/, dim3* /*block_size*/,
+                            dim3* /*grid_size*/, int* /*warp_size*/) {
+  program_code().add_symbol(binary_of(handle), host_function, name);
+}
+
+void __cudaRegisterVar(void** handle, char* host_variable, char* /*device_address*/, const char* name, int /*external*/,
+                       size_t /*bytes*/, int /*constant*/, int /*global*/) {
+  program_code().add_symbol(binary_of(handle), host_variable, name);
+}
+
+/// A kernel's handle is the address of its host stub, so that calls which take either need not tell them apart.
+cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* host_function) {
+  *kernel = static_cast<cudaKernel_t>(const_cast<void*>(host_function));
+  return cudaSuccess;
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+  if (configuration_count == configurations.size()) {
+    return inquire([](Device&) { throw Unsupported("launches nested this deeply in each other's arguments"); });
+  }
+  configurations[configuration_count++] = {grid, block, shared_bytes, stream};
+  return cudaSuccess;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
+  if (configuration_count == 0) return fail(cudaErrorMissingConfiguration);
+  const CallConfiguration& configuration = configurations[--configuration_count];
+  *grid = configuration.grid;
+  *block = configuration.block;
+  *shared_bytes = configuration.shared_bytes;
+  *static_cast<cudaStream_t*>(stream) = configuration.stream;
+  return cudaSuccess;
+}
+
+}  // extern "C"

@@ -1,0 +1,96 @@
+#include "warpline/cuda/errors.h"
+
+#include <algorithm>
+#include <span>
+
+namespace warpline::cuda {
+namespace {
+
+struct Text {
+  cudaError_t code;
+  const char* text;
+};
+
+constexpr Text kNames[] = {
+#define WARPLINE_ERROR(name) {name, #name},
+#include "cuda_errors.inc"
+#undef WARPLINE_ERROR
+};
+
+/// For the codes that this library returns. Scripts search logs for these words, so they are the same as CUDA's.
+constexpr Text kDescriptions[] = {
+    {cudaSuccess, "no error"},
+    {cudaErrorInvalidValue, "invalid argument"},
+    {cudaErrorMemoryAllocation, "out of memory"},
+    {cudaErrorInitializationError, "initialization error"},
+    {cudaErrorInvalidConfiguration, "invalid configuration argument"},
+    {cudaErrorInvalidPitchValue, "invalid pitch argument"},
+    {cudaErrorInvalidSymbol, "invalid device symbol"},
+    {cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"},
+    {cudaErrorMissingConfiguration, "__global__ function call is not configured"},
+    {cudaErrorInvalidDeviceFunction, "invalid device function"},
+    {cudaErrorInvalidDevice, "invalid device ordinal"},
+    {cudaErrorInvalidKernelImage, "device kernel image is invalid"},
+    {cudaErrorNoKernelImageForDevice, "no kernel image is available for execution on the device"},
+    {cudaErrorUnsupportedLimit, "limit is not supported on this architecture"},
+    {cudaErrorInvalidPtx, "a PTX JIT compilation failed"},
+    {cudaErrorInvalidResourceHandle, "invalid resource handle"},
+    {cudaErrorNotReady, "device not ready"},
+    {cudaErrorIllegalAddress, "an illegal memory access was encountered"},
+    {cudaErrorLaunchOutOfResources, "too many resources requested for launch"},
+    {cudaErrorLaunchTimeout, "the launch timed out and was terminated"},
+    {cudaErrorAssert, "device-side assert triggered"},
+    {cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"},
+    {cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"},
+    {cudaErrorMisalignedAddress, "misaligned address"},
+    {cudaErrorLaunchFailure, "unspecified launch failure"},
+    {cudaErrorNotSupported, "operation not supported"},
+    {cudaErrorUnknown, "unknown error"}};
+
+const char* look_up(std::span<const Text> texts, cudaError_t code, const char* otherwise) {
+  const auto found = std::ranges::find(texts, code, &Text::code);
+  return found == texts.end() ? otherwise : found->text;
+}
+
+}  // namespace
+
+cudaError_t code_of(driver::Status status) {
+  using driver::Status;
+  switch (status) {
+    case Status::invalid_value:
+      return cudaErrorInvalidValue;
+    case Status::invalid_handle:
+      return cudaErrorInvalidResourceHandle;
+    case Status::invalid_shape:
+      return cudaErrorInvalidConfiguration;
+    case Status::out_of_memory:
+      return cudaErrorMemoryAllocation;
+    case Status::out_of_registers:
+      return cudaErrorLaunchOutOfResources;
+    case Status::already_pinned:
+      return cudaErrorHostMemoryAlreadyRegistered;
+    case Status::not_pinned:
+      return cudaErrorHostMemoryNotRegistered;
+    case Status::bad_code:
+      return cudaErrorInvalidPtx;
+    case Status::illegal_address:
+      return cudaErrorIllegalAddress;
+    case Status::misaligned_address:
+      return cudaErrorMisalignedAddress;
+    case Status::trap:
+      return cudaErrorLaunchFailure;
+    case Status::assertion:
+      return cudaErrorAssert;
+    case Status::deadlock:
+    case Status::cycle_bound:
+      return cudaErrorLaunchTimeout;
+    case Status::internal:
+      break;
+  }
+  return cudaErrorUnknown;
+}
+
+const char* name_of(cudaError_t code) { return look_up(kNames, code, "unrecognized error code"); }
+const char* description_of(cudaError_t code) { return look_up(kDescriptions, code, name_of(code)); }
+
+}  // namespace warpline::cuda

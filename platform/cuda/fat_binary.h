@@ -1,0 +1,41 @@
+// The containers in which nvcc embeds a program's device code.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpline::cuda {
+
+/// Refers to the container's memory. Whatever finds it damaged throws std::runtime_error.
+class FatBinary {
+ public:
+  explicit FatBinary(const void* container);
+
+  struct Ptx {
+    std::uint32_t architecture;  // 75 for compute_75.
+    std::string text;
+  };
+
+  /// The PTX that NVIDIA's driver would take for this GPU or, if all is too new for that, the oldest.
+  [[nodiscard]] std::optional<Ptx> ptx(std::uint32_t compute_capability) const;
+  /// The machine code whose architecture is closest to this GPU's.
+  [[nodiscard]] std::optional<std::string> cubin(std::uint32_t compute_capability) const;
+
+ private:
+  struct Image {
+    std::uint32_t architecture;
+    std::uint64_t flags;
+    std::uint64_t expanded_bytes;
+    std::string_view payload;
+  };
+
+  static std::string expand(const Image& image);
+
+  std::vector<Image> ptx_;
+  std::vector<Image> cubins_;
+};
+
+}  // namespace warpline::cuda

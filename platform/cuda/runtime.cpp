@@ -1,0 +1,85 @@
+#include "warpline/cuda/runtime.h"
+
+#include <atomic>
+
+// The linker sends the library's own requests for destructors here. Its statics must outlive the program's exit
+// handlers, which may call CUDA, and the kernels that are still to finish after those.
+extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }
+
+namespace warpline::cuda {
+namespace {
+
+std::atomic<bool> started = false;
+std::atomic<cudaError_t> sticky_error = cudaSuccess;
+thread_local cudaError_t last_error = cudaSuccess;
+
+cudaError_t outcome_of(const std::function<void(Device&)>& body) {
+  try {
+    body(session().device());
+    return cudaSuccess;
+  } catch (const ApiError& error) {
+    return error.code();
+  } catch (const driver::Error& error) {
+    return code_of(error.status());
+  } catch (const Unsupported& error) {
+    session().refuse(error.what());
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    return cudaErrorMemoryAllocation;
+  } catch (const std::exception& error) {
+    session().refuse(error.what());
+    return cudaErrorUnknown;
+  }
+}
+
+/// Runs after every destructor and exit handler of the program.
+[[gnu::destructor]] void close_session() {
+  if (!started || session().is_inherited()) return;
+  const auto turn = session().device().take_turn();
+  session().close();
+}
+
+}  // namespace
+
+driver::Session& session() {
+  static driver::Session session;
+  started = true;
+  return session;
+}
+
+cudaError_t inquire(const std::function<void(Device&)>& body) {
+  if (session().is_inherited()) return fail(cudaErrorInitializationError);
+  const auto turn = session().device().take_turn();
+  const cudaError_t code = outcome_of(body);
+  const auto& failure = session().device().failure();
+  sticky_error = failure ? code_of(failure->status()) : cudaSuccess;
+  return code == cudaSuccess ? code : fail(code);
+}
+
+cudaError_t call(const std::function<void(Device&)>& body) {
+  return inquire([&body](Device& device) {
+    device.charge_api_call();
+    body(device);
+  });
+}
+
+cudaError_t ask_if_ready(const std::function<bool(Device&)>& body) {
+  bool ready = true;
+  const cudaError_t code = call([&](Device& device) { ready = body(device); });
+  return ready ? code : cudaErrorNotReady;
+}
+
+cudaError_t peek_last_error() {
+  const cudaError_t sticky = sticky_error;
+  return sticky != cudaSuccess ? sticky : last_error;
+}
+
+cudaError_t take_last_error() {
+  const cudaError_t code = peek_last_error();
+  last_error = cudaSuccess;
+  return code;
+}
+
+cudaError_t fail(cudaError_t code) { return last_error = code; }
+
+}  // namespace warpline::cuda
