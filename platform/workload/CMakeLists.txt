@@ -1,0 +1,5 @@
+warpline_library(workload PUBLIC warpline::driver PRIVATE yaml-cpp fmt::fmt)
+
+add_executable(warpline-workload main.cpp)
+target_link_libraries(warpline-workload PRIVATE warpline::workload fmt::fmt)
+set_target_properties(warpline-workload PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)

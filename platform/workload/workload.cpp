@@ -1,0 +1,188 @@
+#include "warpline/workload/workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "warpline/workload/field.h"
+#include "warpline/workload/numbers.h"
+
+namespace warpline::workload {
+namespace {
+
+constexpr std::uint64_t kMaxStream = WL_MAX_STREAMS - 2;
+constexpr std::uint64_t kMaxRegisters = 255;
+
+/// The index of the item of that name; `what` is what the items are.
+template <typename Items>
+std::size_t index_of(const Field& field, const std::string& name, const Items& items, const std::string& what) {
+  std::vector<std::string_view> names;
+  for (const auto& item : items) {
+    if (item.name == name && !name.empty()) return &item - items.data();
+    if (!item.name.empty()) names.push_back(item.name);
+  }
+  field.fail(fmt::format("'{}' is not {}{}{}", name, what, names.empty() ? "" : ": ", fmt::join(names, ", ")));
+}
+
+const ElementType& type_named(const Field& field, const std::string& name) {
+  return element_types()[index_of(field, name, element_types(), "one of the types")];
+}
+
+/// The one of two members that is there.
+std::optional<Field> either(const Field& parent, const std::string& one, const std::string& other) {
+  if (parent.find(one) && parent.find(other)) parent.at(other).fail(fmt::format("give this or `{}`, not both", one));
+  return parent.find(one) ? parent.find(one) : parent.find(other);
+}
+
+class Reader {
+ public:
+  Reader(const std::filesystem::path& file, std::uint64_t memory_bytes)
+      : root_(Field::load(file)), folder_(file.parent_path()), memory_left_(memory_bytes) {}
+
+  Workload read() && {
+    if (!root_.is_map() || !root_.find("format")) root_.fail("this is not a workload, which starts with `format: 1`");
+    if (numbers_.number(root_.at("format")) != 1) root_.at("format").fail("this version of Warpline reads format 1");
+    root_.allow_only({"format", "ptx", "constants", "buffers", "launches", "expect"});
+
+    workload_.ptx_file = path_of(root_.at("ptx"));
+    workload_.ptx = content_of(root_.at("ptx"));
+    for (const Field& field : section("constants")) numbers_.define(field);
+    for (const Field& field : section("buffers")) workload_.buffers.push_back(buffer(field));
+    for (const Field& field : root_.at("launches").items()) workload_.launches.push_back(launch(field));
+    if (workload_.launches.empty()) root_.at("launches").fail("there is none");
+    for (const Field& field : section("expect")) workload_.expectations.push_back(expectation(field));
+    return std::move(workload_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<Field> section(const std::string& key) const {
+    return root_.find(key) ? root_.at(key).members() : std::vector<Field>{};
+  }
+
+  [[nodiscard]] std::filesystem::path path_of(const Field& field) const { return folder_ / field.text(); }
+
+  [[nodiscard]] std::string content_of(const Field& field) const {
+    try {
+      return read_file(path_of(field));
+    } catch (const std::system_error& error) {
+      field.fail(error.what());
+    }
+  }
+
+  Buffer buffer(const Field& field) {
+    field.allow_only({"type", "count", "values", "file"});
+    Buffer buffer{field.place(), field.key(), &type_named(field.at("type"), field.at("type").text())};
+    buffer.count = numbers_.whole(field.at("count"), 1, UINT64_MAX / sizeof(std::uint64_t));
+    if (buffer.bytes() > memory_left_) {
+      field.fail(fmt::format("it takes {} bytes, but the GPU has only {} left", buffer.bytes(), memory_left_));
+    }
+    memory_left_ -= buffer.bytes();
+    if (const auto source = either(field, "values", "file")) buffer.contents = contents(*source, buffer);
+    return buffer;
+  }
+
+  [[nodiscard]] driver::Bytes contents(const Field& source, const Buffer& buffer) const {
+    if (source.key() == "values") return numbers_.elements(source, *buffer.type, buffer.count);
+    const std::string raw = content_of(source);
+    if (raw.size() != buffer.bytes()) {
+      source.fail(fmt::format("{} has {} bytes, but {} elements of type {} take {}", source.text(), raw.size(),
+                              buffer.count, buffer.type->name, buffer.bytes()));
+    }
+    const auto bytes = std::as_bytes(std::span(raw));
+    return {bytes.begin(), bytes.end()};
+  }
+
+  [[nodiscard]] KernelLaunch launch(const Field& field) const {
+    field.allow_only({"kernel", "grid", "threads", "block", "arguments", "shared_bytes", "registers", "stream", "name",
+                      "after", "repeat"});
+    KernelLaunch launch;
+    launch.place = field.place();
+    launch.kernel = field.at("kernel").text();
+    launch.shape = shape(field);
+    if (const auto count = field.find("registers")) launch.registers = numbers_.whole(*count, 1, kMaxRegisters);
+    if (const auto count = field.find("repeat")) launch.repeat = numbers_.whole(*count, 1, UINT32_MAX);
+    if (const auto list = field.find("arguments")) {
+      for (const Field& item : list->items()) launch.arguments.push_back(argument(item));
+    }
+    if (const auto list = field.find("after")) {
+      for (const Field& item : list->items()) {
+        launch.after.push_back(index_of(item, item.text(), workload_.launches, "the name of an earlier launch"));
+      }
+    }
+    if (const auto name = field.find("name")) {
+      launch.name = name->text();
+      const auto same = std::ranges::find(workload_.launches, launch.name, &KernelLaunch::name);
+      if (same != workload_.launches.end()) name->fail(fmt::format("the launch on line {} has it", same->place.line));
+    }
+    return launch;
+  }
+
+  [[nodiscard]] driver::Launch shape(const Field& field) const {
+    driver::Launch shape;
+    shape.block = sizes(field.at("block"));
+    const auto extent = either(field, "grid", "threads");
+    if (!extent) field.fail("`grid` or `threads` is missing");
+    shape.grid = sizes(*extent);
+    if (extent->key() == "threads") {
+      for (const auto axis : {&isa::Dim3::x, &isa::Dim3::y, &isa::Dim3::z}) {
+        shape.grid.*axis = static_cast<std::uint32_t>(divide_up(shape.grid.*axis, shape.block.*axis));
+      }
+    }
+    if (const auto bytes = field.find("shared_bytes"))
+      shape.dynamic_shared_bytes = numbers_.whole(*bytes, 0, INT32_MAX);
+    if (const auto id = field.find("stream")) shape.stream = driver::StreamId(numbers_.whole(*id, 0, kMaxStream));
+    return shape;
+  }
+
+  [[nodiscard]] isa::Dim3 sizes(const Field& field) const {
+    const std::vector<Field> items = field.items();
+    if (items.empty() || items.size() > 3) field.fail("expected one size, or a list of up to three");
+    const auto size = [&](std::size_t axis) {
+      return static_cast<std::uint32_t>(axis < items.size() ? numbers_.whole(items[axis], 1, UINT32_MAX) : 1);
+    };
+    return {size(0), size(1), size(2)};
+  }
+
+  [[nodiscard]] Argument argument(const Field& field) const {
+    if (!field.is_map()) {
+      return {field.place(), index_of(field, field.text(), workload_.buffers,
+                                      "a value with its type, such as `u32: 5`, nor one of the buffers")};
+    }
+    const std::vector<Field> members = field.members();
+    if (members.size() != 1) field.fail("expected one type and its value, such as `u32: 5`");
+    const Field& value = members.front();
+    return {field.place(), std::nullopt, numbers_.element(value, type_named(field, value.key()))};
+  }
+
+  [[nodiscard]] Expectation expectation(const Field& field) const {
+    field.allow_only({"values", "file", "absolute_tolerance", "relative_tolerance"});
+    const std::size_t index = index_of(field, field.key(), workload_.buffers, "one of the buffers");
+    const auto source = either(field, "values", "file");
+    if (!source) field.fail("`values` or `file` is missing");
+    return {index, contents(*source, workload_.buffers[index]), tolerance(field.find("absolute_tolerance")),
+            tolerance(field.find("relative_tolerance"))};
+  }
+
+  [[nodiscard]] double tolerance(const std::optional<Field>& field) const {
+    if (!field) return 0;
+    const auto value = static_cast<double>(numbers_.number(*field));
+    if (!(value >= 0)) field->fail("it must be 0 or more");
+    return value;
+  }
+
+  Field root_;
+  std::filesystem::path folder_;
+  std::uint64_t memory_left_;
+  Numbers numbers_;
+  Workload workload_;
+};
+
+}  // namespace
+
+Workload read_workload(const std::filesystem::path& file, std::uint64_t memory_bytes) {
+  return Reader(file, memory_bytes).read();
+}
+
+}  // namespace warpline::workload
