@@ -15,7 +15,8 @@ template <typename Config>
 void declare_common(Parameters& parameters, Config& config) {
   parameters.add("ways", config.ways, "", {1, kMaxWays}, "Lines in each set.");
   parameters.add("replacement", config.replacement, replacement_policies().names(), "Which line of a set makes room.");
-  parameters.add("latency", config.latency, "cycles", {1, 10000}, "From taking a request that hits to answering it.");
+  parameters.add("latency", config.latency, "cycles", {3, 10000},
+                 "From the arrival of a request that hits to its answer.");
   parameters.add("queue_depth", config.queue_depth, "requests", {1, 4096},
                  "How many can wait to be taken before the sender is held back.");
   parameters.add("pending_reads", config.pending_reads, "requests", {1, 32768},

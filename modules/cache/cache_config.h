@@ -28,7 +28,7 @@ struct L2Config {
   std::uint32_t slices_per_channel = 2;
   std::uint32_t ways = 16;
   std::string replacement = "lru";
-  std::uint32_t latency = 132;
+  std::uint32_t latency = 103;
   double bytes_per_cycle = 28;
   std::uint32_t fill_bytes = 64;
   std::uint32_t queue_depth = 8;

@@ -11,137 +11,149 @@ namespace {
 /// How far tag searches may run ahead of the data banks.
 constexpr Cycle kBankBacklog = 32;
 
-std::uint64_t lines_per_slice(const Chip& chip, const L2Config& config, const AddressMap& map) {
-  return config.size_kib * kKiB / chip.config.line_bytes / map.slices();
-}
+// The parts of `latency` that pass before a request is looked up, and before a fill's waiters are.
+// The host prefetches meanwhile.
+constexpr Cycle kLookupCycles = 1;
+constexpr Cycle kReleaseCycles = 2;
 
 }  // namespace
 
 L2Slice::L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map)
     : sc_module(name),
       Clocked(chip.clock(Domain::l2)),
-      from_noc("from_noc", chip, *this, {.depth = config.queue_depth}),
-      to_dram("to_dram", chip, *this, {.depth = config.queue_depth}),
+      from_noc("from_noc", chip, *this, {kLookupCycles, config.queue_depth}),
+      to_dram("to_dram", chip, *this, {kReleaseCycles - 1, config.queue_depth}),
       chip_(chip),
       map_(map),
+      slice_bits_(std::bit_width(map.slices() - 1)),
       latency_(config.latency),
       atomic_latency_(config.atomic_latency),
       atomic_round_cycles_(config.atomic_round_cycles),
       free_reads_(config.pending_reads),
       banks_(config.bytes_per_cycle / kSectorBytes),
-      tags_(lines_per_slice(chip, config, map), config.ways, config.replacement),
-      written_(std::make_unique_for_overwrite<ByteMask[]>(lines_per_slice(chip, config, map))) {
+      tags_(config.size_kib * kKiB / chip.config.line_bytes / map.slices(), config.ways, config.replacement),
+      dirty_(tags_.sets()) {
   const unsigned granule = std::min(config.fill_bytes, chip.config.line_bytes) / kSectorBytes;
   for (unsigned missing = 0; missing < fills_.size(); ++missing) {
     for_each_bit(missing, [&](unsigned sector) { fills_[missing] |= low_bits(granule) << (sector & -granule); });
   }
-  from_noc.offer_arrivals_to<&L2Slice::take_request>(*this);
-  to_dram.offer_arrivals_to<&L2Slice::take_response>(*this);
+  from_noc.show_arrivals_to<&L2Slice::prefetch_tags>(*this);
+  to_dram.show_arrivals_to<&L2Slice::prefetch_miss>(*this);
+}
+
+// The tag includes the line's home slice, in case a foreign NoC maps addresses in another way.
+inline TagArray::Key L2Slice::key_of(const Request& request) const {
+  const auto [slice, index] = map_.place_of(request.line);
+  const auto [set, tag] = tags_.key_of(index);
+  return {set, tag << slice_bits_ | slice};
+}
+
+std::uint64_t L2Slice::line_at(TagArray::Key key) const {
+  const auto slice = static_cast<unsigned>(key.tag & low_bits(slice_bits_));
+  return map_.line_at({slice, tags_.number_of({key.set, key.tag >> slice_bits_})});
+}
+
+void L2Slice::prefetch_tags(const Request& request) {
+  const TagArray::Key key = key_of(request);
+  tags_.prefetch(key);
+  dirty_.prefetch(key.set);
 }
 
 void L2Slice::tick(Cycle now) {
+  take_fills(now);
   from_noc.respond_from(atomic_answers_, now);
   from_noc.respond_from(answers_, now);
   send_to_dram(now);
-  to_dram.offer_waiting(now);
-  from_noc.offer_waiting(now);
+  while (from_noc.due(now) != nullptr && can_serve(now)) {
+    serve(from_noc.pop(), now);
+    send_to_dram(now);
+  }
 }
 
-bool L2Slice::take_request(Request& request, Cycle now) {
-  if (!from_noc.can_send(now) || !outbox_.empty() || free_reads_ == 0) return false;
-  if (banks_.free_at() > now + kBankBacklog) {
-    wake_at(banks_.free_at());
-    return false;
+inline void L2Slice::take_fills(Cycle now) {
+  for (; !released_.empty(); ++free_reads_) answer(take_front(released_), now + latency_ - kReleaseCycles);
+  while (to_dram.due(now) != nullptr) {
+    Request& response = to_dram.pop();
+    if (response.tag.kind == AccessKind::read) misses_.arrived(response.miss_slot, response.sectors, released_);
+    chip_.requests.retire(response);
   }
+  if (!released_.empty()) wake_at(now + 1);
+}
+
+inline bool L2Slice::can_serve(Cycle now) {
+  if (!from_noc.can_send(now) || !outbox_.empty() || free_reads_ == 0) return false;
+  if (banks_.free_at() <= now + kBankBacklog) return true;
+  wake_at(banks_.free_at());
+  return false;
+}
+
+void L2Slice::serve(Request& request, Cycle now) {
   const AccessKind kind = request.tag.kind;
   const unsigned sectors = request.sector_count();
   const Cycle rounds = kind == AccessKind::atomic ? std::max<unsigned>(request.tag.atomic_rounds, 1) : 1;
   const Cycle taking_turns = (rounds - 1) * atomic_round_cycles_;
-  const Cycle due = banks_.reserve(now, sectors, taking_turns) + taking_turns + latency_;
+  const Cycle due = banks_.reserve(now, sectors, taking_turns) + taking_turns + latency_ - kLookupCycles;
   if (kind == AccessKind::invalidate_l1) {
     answer(request, due);
-    return true;
+    return;
   }
 
-  const auto lookup = tags_.find(request.line, map_.index_in_slice(request.line));
-  Line& line = tags_.use(lookup, request.line, [this](const Line& victim) { write_back(victim); });
+  const TagArray::Key key = key_of(request);
+  const unsigned way = tags_.use(key, tags_.find(key), [&](unsigned victim) { write_back(key.set, victim); });
+  const TagArray::Line line = tags_.line(key.set, way);
   Counters& counters = chip_.ledger.charge(request.tag.kernel);
+  if (kind == AccessKind::write) {
+    counters[Counter::l2_write_sectors] += sectors;
+    dirty_.write(key.set, way, line.sectors, request);
+    answer(request, due);
+    return;
+  }
   if (kind == AccessKind::read) {
     counters[Counter::l2_read_sectors] += sectors;
-    counters[Counter::l2_read_hits] += std::popcount<SectorMask>(request.sectors & line.present);
-    read(request, line, due);
-  } else if (kind == AccessKind::write) {
-    counters[Counter::l2_write_sectors] += sectors;
-    write(request, line);
-    answer(request, due);
+    counters[Counter::l2_read_hits] += std::popcount<SectorMask>(request.sectors & line.sectors.present);
   } else {
     counters[Counter::l2_atomic_sectors] += sectors;
-    mark_dirty(request, line);
-    read(request, line, due);
+    dirty_.mark(key.set, way, line.sectors, request);
   }
-  send_to_dram(now);
-  return true;
+  read(request, line, due);
 }
 
-void L2Slice::read(Request& request, Line& line, Cycle due) {
-  const SectorMask missing = request.sectors & ~line.present;
-  const SectorMask coming = request.sectors & misses_.pending(line.miss, line.address);
+inline void L2Slice::read(Request& request, const TagArray::Line& line, Cycle due) {
+  const SectorMask missing = request.sectors & ~line.sectors.present;
+  const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
   if ((missing | coming) == 0) {
     answer(request, due);
     return;
   }
-  if (missing != 0) fetch(request.tag.kernel, line, fills_[missing] & ~line.present);
+  if (missing != 0) {
+    const SectorMask fetched = fills_[missing] & ~line.sectors.present;
+    line.sectors.present |= fetched;
+    misses_.expect(line.miss, request.line, fetched);
+    Request& fill = chip_.requests.make({.kernel = request.tag.kernel}, request.line, bytes_of(fetched));
+    fill.miss_slot = line.miss;
+    chip_.ledger.charge(request.tag.kernel)[Counter::l2_fill_sectors] += fill.sector_count();
+    outbox_.push_front(fill);  // Ahead of the write-back, for which nothing waits.
+  }
   --free_reads_;
-  request.due = due;
   misses_.wait(line.miss, request);
 }
 
-void L2Slice::write(const Request& request, Line& line) {
-  const bool had_pieces = (line.dirty & ~line.present) != 0;
-  line.present |= sectors_covered(request.bytes);
-  mark_dirty(request, line);
-  if ((request.sectors & ~line.present) == 0) return;
-
-  ByteMask& written = written_[tags_.place_of(line)];
-  written = had_pieces ? written | request.bytes : request.bytes;
-  line.present |= sectors_covered(written);
-}
-
-void L2Slice::mark_dirty(const Request& request, Line& line) {
-  line.dirty |= request.sectors;
-  for_each_bit(request.sectors, [&](unsigned sector) { line.writers[sector] = request.tag.kernel; });
-}
-
-void L2Slice::fetch(KernelId kernel, Line& line, SectorMask sectors) {
-  line.present |= sectors;
-  misses_.expect(line.miss, line.address, sectors);
-  Request& fill = chip_.requests.make({.kernel = kernel}, line.address, bytes_of(sectors));
-  fill.miss_slot = line.miss;
-  chip_.ledger.charge(kernel)[Counter::l2_fill_sectors] += fill.sector_count();
-  outbox_.push_front(fill);  // Ahead of the write-back, for which nothing waits.
-}
-
-void L2Slice::write_back(const Line& line) {
-  for (SectorMask left = line.dirty; left != 0;) {
-    const KernelId writer = line.writers[std::countr_zero(left)];
-    SectorMask sectors = 0;
-    for_each_bit(left, [&](unsigned sector) { sectors |= unsigned{line.writers[sector] == writer} << sector; });
-    left &= ~sectors;
+void L2Slice::write_back(std::uint32_t set, unsigned way) {
+  const TagArray::Line line = tags_.line(set, way);
+  dirty_.for_each_writer(set, way, line.sectors.dirty, [&](KernelId writer, SectorMask sectors) {
     chip_.ledger.charge(writer)[Counter::l2_writeback_sectors] += std::popcount(sectors);
     const AccessTag tag{.kernel = writer, .kind = AccessKind::write};
-    outbox_.push_back(chip_.requests.make(tag, line.address, bytes_of(sectors)));
-  }
+    Request& request = chip_.requests.make(tag, line_at({set, line.tag}), bytes_of(sectors));
+    request.miss_slot = MissTable::kNone;
+    outbox_.push_back(request);
+  });
 }
 
-void L2Slice::send_to_dram(Cycle now) {
-  while (!outbox_.empty() && to_dram.can_send(now)) {
-    Request& request = outbox_.front();
-    outbox_.pop_front();
-    to_dram.send(request);
-  }
+inline void L2Slice::send_to_dram(Cycle now) {
+  while (!outbox_.empty() && to_dram.can_send(now)) to_dram.send(take_front(outbox_));
 }
 
-void L2Slice::answer(Request& request, Cycle due) {
+inline void L2Slice::answer(Request& request, Cycle due) {
   if (request.tag.kind == AccessKind::atomic) {
     atomic_answers_.push(request, due + atomic_latency_);
   } else {
@@ -149,26 +161,17 @@ void L2Slice::answer(Request& request, Cycle due) {
   }
 }
 
-bool L2Slice::take_response(Request& response, Cycle now) {
-  if (response.tag.kind == AccessKind::read) {
-    if (free_reads_ == 0) wake_soon();
-    misses_.arrived(response.miss_slot, response.sectors, [&](Request& waiter) {
-      ++free_reads_;
-      answer(waiter, std::max(waiter.due, now + latency_));
-    });
-  }
-  chip_.requests.retire(response);
-  return true;
-}
-
 void L2Slice::flush() {
-  tags_.for_each([this](const Line& line) {
-    for_each_bit(line.dirty, [&](unsigned sector) {
-      Counters& counters = chip_.ledger.charge(line.writers[sector]);
-      ++counters[Counter::l2_writeback_sectors];
-      ++counters[Counter::dram_write_sectors];
-    });
-  });
+  const auto count = [this](KernelId writer, SectorMask sectors) {
+    Counters& counters = chip_.ledger.charge(writer);
+    counters[Counter::l2_writeback_sectors] += std::popcount(sectors);
+    counters[Counter::dram_write_sectors] += std::popcount(sectors);
+  };
+  for (unsigned set = 0; set < tags_.sets(); ++set) {
+    for (unsigned way = 0; way < tags_.lines_in(set); ++way) {
+      dirty_.for_each_writer(set, way, tags_.line(set, way).sectors.dirty, count);
+    }
+  }
   tags_.clear();
 }
 

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <systemc>
 
 #include "warpline/cache/cache_config.h"
+#include "warpline/cache/dirty_lines.h"
 #include "warpline/cache/miss_table.h"
 #include "warpline/cache/tag_array.h"
 #include "warpline/core/address_map.h"
@@ -17,8 +17,8 @@
 
 namespace warpline {
 
-/// One slice of the L2: sectored and write-back. It takes requests in order, and answers each `latency` cycles after
-/// it has both had its turn at the data banks and got its sectors. A write never waits for a fill.
+/// One slice of the L2: sectored and write-back. It takes requests in order. A write, or a read that hits, is answered
+/// `latency` cycles after it came, plus its wait for the data banks; a miss, `latency` cycles after its fill came.
 class L2Slice final : public sc_core::sc_module, public CacheControl, private Clocked {
  public:
   TargetPort from_noc;
@@ -29,42 +29,36 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   void flush() override;
 
  private:
-  static constexpr unsigned kSectors = kMaxLineBytes / kSectorBytes;
-
-  struct Line {
-    std::uint64_t address;
-    std::array<KernelId, kSectors> writers;  // Of the dirty sectors.
-    MissTable::Slot miss;
-    SectorMask present;  // Whole, or on their way. A sector can be dirty without being present.
-    SectorMask dirty;
-  };
-
   void tick(Cycle now) override;
-  bool take_request(Request& request, Cycle now);
-  bool take_response(Request& response, Cycle now);
+  void prefetch_tags(const Request& request);
+  void prefetch_miss(const Request& response) { misses_.prefetch(response.miss_slot); }
+  [[nodiscard]] TagArray::Key key_of(const Request& request) const;
+  [[nodiscard]] std::uint64_t line_at(TagArray::Key key) const;
 
-  void read(Request& request, Line& line, Cycle due);
-  void write(const Request& request, Line& line);
-  static void mark_dirty(const Request& request, Line& line);
-  void fetch(KernelId kernel, Line& line, SectorMask sectors);
-  void write_back(const Line& line);
+  void take_fills(Cycle now);
+  bool can_serve(Cycle now);
+  void serve(Request& request, Cycle now);
+  void read(Request& request, const TagArray::Line& line, Cycle due);
+  void write_back(std::uint32_t set, unsigned way);
   void answer(Request& request, Cycle due);
   void send_to_dram(Cycle now);
 
   Chip& chip_;
   const AddressMap map_;
+  const unsigned slice_bits_;
   const std::uint32_t latency_;
   const std::uint32_t atomic_latency_;
   const std::uint32_t atomic_round_cycles_;
-  std::uint32_t free_reads_;                       // How many more may wait for DRAM.
-  std::array<SectorMask, 1 << kSectors> fills_{};  // What a miss fetches, by the sectors that it lacks.
+  std::uint32_t free_reads_;            // How many more may wait for DRAM.
+  std::array<SectorMask, 16> fills_{};  // What a miss fetches, by the sectors that it lacks.
   Throttle banks_;
   DelayLine answers_{*this};
   DelayLine atomic_answers_{*this};
   RequestQueue outbox_;  // The fill and write-backs of one request at most.
-  TagArray<Line> tags_;
-  std::unique_ptr<ByteMask[]> written_;  // For each line that has dirty sectors which are not present.
+  MissTable::Waiters released_;
+  TagArray tags_;
   MissTable misses_;
+  DirtyLines dirty_;
 };
 
 }  // namespace warpline

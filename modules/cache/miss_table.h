@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "warpline/core/request.h"
@@ -11,6 +12,8 @@ namespace warpline {
 /// they are asked for and remembers its slot here. So a fill needs no search, and any line can be evicted at any time.
 class MissTable {
  public:
+  using Waiters = boost::intrusive::slist<Request, boost::intrusive::cache_last<true>,
+                                          boost::intrusive::constant_time_size<false>, boost::intrusive::linear<true>>;
   using Slot = std::uint16_t;
   static constexpr Slot kNone = 0;
 
@@ -35,30 +38,29 @@ class MissTable {
 
   void wait(Slot slot, Request& request) { misses_[slot].waiting.push_back(request); }
 
-  /// Shows `release` each request that now has all its sectors, oldest first.
-  template <typename Release>
-  void arrived(Slot slot, SectorMask sectors, Release&& release) {
+  void prefetch(Slot slot) const { prefetch_host(&misses_[slot]); }
+
+  /// Moves the requests that now have all their sectors to `released`, oldest first.
+  void arrived(Slot slot, SectorMask sectors, Waiters& released) {
     Miss& miss = misses_[slot];
     miss.pending &= ~sectors;
-    for (std::size_t left = miss.waiting.size(); left != 0; --left) {
-      Request& request = miss.waiting.front();
-      miss.waiting.pop_front();
-      if ((request.sectors & miss.pending) == 0) {
-        release(request);
-      } else {
-        miss.waiting.push_back(request);
-      }
-    }
     if (miss.pending == 0) {
-      miss.next_free = first_free_;
-      first_free_ = slot;
+      miss.next_free = std::exchange(first_free_, slot);
+      if (miss.waiting.empty()) return;
+      miss.waiting.front().prefetch();
+      released.splice_after(released.last(), miss.waiting);
+    } else {
+      for (Waiters all = std::move(miss.waiting); !all.empty();) {
+        Request& request = take_front(all);
+        ((request.sectors & miss.pending) == 0 ? released : miss.waiting).push_back(request);
+      }
     }
   }
 
  private:
-  struct Miss {
+  struct alignas(32) Miss {
     std::uint64_t line = 0;
-    RequestQueue waiting;
+    Waiters waiting;
     Slot next_free = kNone;
     SectorMask pending = 0;
   };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -8,103 +7,117 @@
 #include <string>
 #include <vector>
 
+#include "warpline/cache/miss_table.h"
 #include "warpline/cache/replacement.h"
 #include "warpline/core/address_map.h"
+#include "warpline/core/bits.h"
 
 namespace warpline {
 
-/// Which lines a set-associative cache holds. `Line` is what the cache keeps for each: a trivial type with an
-/// `address`. Host memory is touched only as lines arrive.
-template <typename Line>
+/// Which lines a set-associative cache holds. A set is two adjacent lines of the host's cache, so that one prefetch
+/// covers a whole access. Sets are built at the first access, and emptying the array takes constant time.
 class TagArray {
  public:
-  /// The outcome of a search: valid until the array changes.
-  struct Lookup {
-    Line* line = nullptr;  // Null if it is absent.
+  struct Key {
     std::uint32_t set = 0;
-    std::uint8_t way = 0;
-    std::uint8_t fingerprint = 0;
+    std::uint32_t tag = 0;
   };
 
-  TagArray(std::uint64_t lines, unsigned ways, const std::string& replacement)
-      : ways_(std::min<std::uint64_t>(ways, lines)),
-        interleave_(lines / ways_),
-        policy_(replacement_policies().make(replacement)),
-        lines_(std::make_unique_for_overwrite<Line[]>(lines)) {}
+  struct Sectors {
+    SectorMask present : 4;  // Whole, or on their way.
+    SectorMask dirty : 4;
+  };
 
-  /// `number` picks the set. It should be dense over the lines that can come here.
-  [[nodiscard]] Lookup find(std::uint64_t address, std::uint64_t number) {
-    if (sets_.empty()) [[unlikely]] {
-      sets_.resize(interleave_.count());
-    }
+  struct Line {
+    std::uint32_t& tag;
+    Sectors& sectors;
+    MissTable::Slot& miss;
+  };
+
+  static constexpr unsigned kAbsent = kMaxWays;
+
+  TagArray(std::uint64_t lines, unsigned ways, const std::string& replacement);
+
+  [[nodiscard]] unsigned sets() const { return interleave_.count(); }
+
+  /// `number` should be dense over the lines that can come here.
+  [[nodiscard]] Key key_of(std::uint64_t number) const {
     const auto [set, index] = interleave_(number);
-    const auto fingerprint = static_cast<std::uint8_t>((index + (index >> 7) + (index >> 14)) | 0x80);
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(sets_[set].fingerprints == fingerprint);
-    // Bit 8 * i stands for way i, and the bit above it for way i + 8.
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
-    for (std::uint64_t matches = (halves[0] & kOnes) | (halves[1] & kOnes << 1); matches != 0; matches &= matches - 1) {
-      const unsigned position = std::countr_zero(matches);
-      const auto way = static_cast<std::uint8_t>(position / 8 + position % 8 * 8);
-      if (Line& line = at(set, way); line.address == address) return {&line, set, way, fingerprint};
-    }
-    return {nullptr, set, 0, fingerprint};
+    return {set, static_cast<std::uint32_t>(index)};
+  }
+  [[nodiscard]] std::uint64_t number_of(Key key) const { return interleave_.number_at({key.set, key.tag}); }
+
+  void prefetch(Key key) const {
+    if (sets_.empty()) return;
+    prefetch_host(&sets_[key.set].tags);
+    prefetch_host(&sets_[key.set].history);
   }
 
-  /// Uses the line that was searched for. An absent one starts as zeros, in place of one that is shown to `evict`.
+  /// The way that holds the line, or kAbsent.
+  [[nodiscard]] unsigned find(Key key) {
+    if (sets_.empty() || sets_[key.set].epoch != epoch_) [[unlikely]] {
+      start_set(key.set);
+    }
+    using Four = std::uint32_t __attribute__((vector_size(16)));
+    const Set& set = sets_[key.set];
+    const auto tags = std::bit_cast<std::array<Four, 4>>(set.tags);
+    const auto ways_in = [&](unsigned i) { return (tags[i] == key.tag) & Four{1, 2, 4, 8} << 4 * i; };
+    const Four ways = ways_in(0) | ways_in(1) | ways_in(2) | ways_in(3);
+    return std::countr_zero(((ways[0] | ways[1] | ways[2] | ways[3]) & (bit(set.used) - 1)) | bit(kAbsent));
+  }
+
+  [[nodiscard]] Line line(std::uint32_t set, unsigned way) {
+    return {sets_[set].tags[way], sets_[set].sectors[way], sets_[set].misses[way]};
+  }
+
+  /// Uses the line for which find() gave `way`, and gives its way. An absent one starts empty, if need be in place of
+  /// one whose way is first shown to `evict`.
   template <typename Evict>
-  Line& use(const Lookup& lookup, std::uint64_t address, Evict&& evict) {
-    Set& set = sets_[lookup.set];
-    if (lookup.line != nullptr) {
-      policy_->reused(set.history, lookup.way);
-      return *lookup.line;
+  unsigned use(Key key, unsigned way, Evict&& evict) {
+    Set& set = sets_[key.set];
+    if (way != kAbsent) {
+      policy_->reused(set.history, way);
+      return way;
     }
-    const bool is_full = set.used == ways_;
-    const unsigned way = is_full ? policy_->victim(set.history, ways_) : set.used++;
-    Line& line = at(lookup.set, way);
-    if (is_full) evict(line);
+    if (set.used == ways_) {
+      way = policy_->victim(set.history, ways_);
+      evict(way);
+    } else {
+      way = set.used++;
+    }
     policy_->inserted(set.history, way);
-    set.fingerprints[way] = lookup.fingerprint;
-    line = Line{};
-    line.address = address;
-    return line;
+    set.tags[way] = key.tag;
+    set.sectors[way] = {};
+    set.misses[way] = MissTable::kNone;
+    return way;
   }
 
-  /// Numbers the places of lines, from 0 up to the capacity that the array was built with.
-  [[nodiscard]] std::size_t place_of(const Line& line) const { return &line - lines_.get(); }
-
-  template <typename Visit>
-  void for_each(Visit&& visit) {
-    for (unsigned set = 0; set < sets_.size(); ++set) {
-      for (unsigned way = 0; way < sets_[set].used; ++way) visit(at(set, way));
-    }
+  /// The lines of a set are in its lowest ways.
+  [[nodiscard]] unsigned lines_in(std::uint32_t set) const {
+    return sets_.empty() || sets_[set].epoch != epoch_ ? 0 : sets_[set].used;
   }
 
-  void clear() { sets_.clear(); }
-
-  /// Clears it and sets its capacity, which is at least one set and at most what it was built with.
-  void resize(std::uint64_t lines) {
-    clear();
-    interleave_ = Interleave(std::max<std::uint64_t>(lines / ways_, 1));
-  }
+  void clear() { ++epoch_; }
+  /// Clears it and sets its capacity, which is at least one set.
+  void resize(std::uint64_t lines);
 
  private:
-  /// Seven bits of each tag, so that a search compares all ways at once and reads one line at most, as a rule.
-  using Fingerprints = std::uint8_t __attribute__((vector_size(kMaxWays)));
-
-  struct Set {
-    Fingerprints fingerprints{};
-    ReplacementPolicy::History history = 0;
-    unsigned used = 0;
+  struct alignas(128) Set {
+    std::array<std::uint32_t, kMaxWays> tags;
+    ReplacementPolicy::History history;
+    std::uint32_t epoch;  // The set is empty unless this is the array's.
+    std::uint32_t used;
+    std::array<Sectors, kMaxWays> sectors;
+    std::array<MissTable::Slot, kMaxWays> misses;
   };
 
-  /// Way by way, so that a cache with few lines in it touches few pages.
-  Line& at(unsigned set, unsigned way) { return lines_[std::size_t{way} * interleave_.count() + set]; }
+  void start_set(std::uint32_t set);
 
   unsigned ways_;
+  std::uint32_t epoch_ = 1;
   Interleave interleave_;
   std::unique_ptr<ReplacementPolicy> policy_;
-  std::unique_ptr<Line[]> lines_;
-  std::vector<Set> sets_;  // Empty until the first search.
+  std::vector<Set> sets_;
 };
 
 }  // namespace warpline

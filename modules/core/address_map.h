@@ -21,14 +21,21 @@ class Interleave {
   /// One-to-one while `number * count` is below 2^63. The bucket is in range for any number.
   [[nodiscard]] Place operator()(std::uint64_t number) const {
     const auto run = static_cast<std::uint64_t>((__uint128_t{number} * reciprocal_) >> 63);
-    std::uint64_t hash = run * 0x9e3779b97f4a7c15;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-    const std::uint64_t bucket = number - run * count_ + ((hash >> 32) * count_ >> 32);
-    const std::uint64_t wrapped = bucket >= count_ ? bucket - count_ : bucket;
-    return {static_cast<unsigned>(wrapped < count_ ? wrapped : 0), run};
+    const std::uint64_t bucket = wrap(number - run * count_ + first_bucket(run));
+    return {static_cast<unsigned>(bucket < count_ ? bucket : 0), run};
+  }
+
+  [[nodiscard]] std::uint64_t number_at(Place place) const {
+    return place.index * count_ + wrap(place.bucket + count_ - first_bucket(place.index));
   }
 
  private:
+  [[nodiscard]] std::uint64_t first_bucket(std::uint64_t run) const {
+    const std::uint64_t hash = run * 0x9e3779b97f4a7c15;
+    return ((hash ^ hash >> 32) * 0xd6e8feb86659fd93 >> 32) * count_ >> 32;
+  }
+  [[nodiscard]] std::uint64_t wrap(std::uint64_t bucket) const { return bucket >= count_ ? bucket - count_ : bucket; }
+
   std::uint64_t reciprocal_;
   std::uint32_t count_;
 };
@@ -42,11 +49,10 @@ class AddressMap {
   [[nodiscard]] unsigned slices_per_channel() const { return slices_per_channel_; }
   [[nodiscard]] unsigned channels() const { return slices() / slices_per_channel_; }
 
-  [[nodiscard]] unsigned slice_of(std::uint64_t address) const { return slices_(address >> line_shift_).bucket; }
-  /// Numbers the lines of one slice densely, in the order of their addresses.
-  [[nodiscard]] std::uint64_t index_in_slice(std::uint64_t address) const {
-    return slices_(address >> line_shift_).index;
-  }
+  /// The slice of a line, and its index there. A slice's lines are numbered densely, in the order of their addresses.
+  [[nodiscard]] Interleave::Place place_of(std::uint64_t address) const { return slices_(address >> line_shift_); }
+  [[nodiscard]] unsigned slice_of(std::uint64_t address) const { return place_of(address).bucket; }
+  [[nodiscard]] std::uint64_t line_at(Interleave::Place place) const { return slices_.number_at(place) << line_shift_; }
 
  private:
   Interleave slices_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "warpline/core/clock.h"
 #include "warpline/core/request.h"
@@ -20,25 +21,29 @@ class DelayLine {
   [[nodiscard]] Request* due(Cycle now) { return now >= first_due_ ? &queue_.front() : nullptr; }
 
   void push(Request& request, Cycle due) {
-    request.due = due;
     if (empty()) {
       first_due_ = due;
       owner_.wake_at(due);
+    } else {
+      queue_.back().next_due = due;
     }
+    request.next_due = kNever;
     queue_.push_back(request);
   }
 
   Request& pop() {
-    Request& request = queue_.front();
-    queue_.pop_front();
-    first_due_ = queue_.empty() ? kNever : queue_.front().due;
-    if (!empty() && first_due_ > owner_.clock().now()) owner_.wake_at(first_due_);
+    Request& request = take_front(queue_);
+    first_due_ = request.next_due;  // Kept there so that the next request is not read before it has been prefetched.
+    if (!empty()) {
+      queue_.front().prefetch();
+      if (first_due_ > owner_.clock().now()) owner_.wake_at(first_due_);
+    }
     return request;
   }
 
   /// Makes a request the oldest, and due, without waking the owner.
   void put_back(Request& request) {
-    request.due = first_due_ = 0;
+    request.next_due = std::exchange(first_due_, 0);
     queue_.push_front(request);
   }
 

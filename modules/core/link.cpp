@@ -15,6 +15,7 @@ using tlm::tlm_phase;
 using tlm::tlm_sync_enum;
 
 inline void LinkEnd::enqueue(Request& request, const sc_time& delay) {
+  if (watch_ != nullptr) watch_(listener_, request);
   inbox_.push(request, clock_.after(delay) + shape_.latency);
 }
 

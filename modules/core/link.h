@@ -43,8 +43,15 @@ class LinkEnd {
   /// what it refuses, and whatever comes behind that, waits in the inbox. It must not send on this link.
   template <auto take, typename Taker>
   void offer_arrivals_to(Taker& taker) {
-    taker_ = &taker;
+    listener_ = &taker;
     take_ = [](void* self, Request& request, Cycle now) { return (static_cast<Taker*>(self)->*take)(request, now); };
+  }
+
+  /// Shows each arrival to `void Watcher::watch(const Request&)` as it enters the inbox, for prefetching.
+  template <auto watch, typename Watcher>
+  void show_arrivals_to(Watcher& watcher) {
+    listener_ = &watcher;
+    watch_ = [](void* self, const Request& request) { (static_cast<Watcher*>(self)->*watch)(request); };
   }
 
   /// Offers the due entries again, until one is refused.
@@ -79,7 +86,7 @@ class LinkEnd {
   }
 
   bool offer(Request& request, Cycle now) {
-    if (take_(taker_, request, now)) return true;
+    if (take_(listener_, request, now)) return true;
     inbox_.put_back(request);
     return false;
   }
@@ -88,7 +95,8 @@ class LinkEnd {
   DelayLine inbox_;
   Clock& clock_;
   bool (*take_)(void* taker, Request& request, Cycle now) = nullptr;
-  void* taker_ = nullptr;
+  void (*watch_)(void* watcher, const Request& request) = nullptr;
+  void* listener_ = nullptr;
   tlm::tlm_generic_payload* withheld_ = nullptr;
   InboxShape shape_;
   Chip& chip_;

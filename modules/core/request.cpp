@@ -15,8 +15,8 @@ tlm::tlm_command command_for(AccessKind kind) {
 void Request::expose(const AddressSpace& memory) {
   exposed = true;
   acquire();
-  if (buffers_ == nullptr) buffers_ = std::make_unique<Buffers>();
-  auto& [data, enables] = *buffers_;
+  if (buffers == nullptr) buffers = std::make_unique<Buffers>();
+  auto& [data, enables] = *buffers;
 
   // Whole sectors, from the first that is touched to the last.
   const SectorMask span = sectors != 0 ? sectors : 1;

@@ -9,6 +9,7 @@
 #include <memory>
 #include <tlm>
 
+#include "warpline/core/prefetch.h"
 #include "warpline/core/types.h"
 #include "warpline/isa/instruction.h"
 
@@ -68,10 +69,10 @@ struct TagExtension : tlm::tlm_extension<TagExtension> {
 using QueueHook = boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
 
 /// What our modules read of a request, together in one host cache line.
-struct RequestFields : QueueHook {
+struct alignas(64) RequestFields : QueueHook {
   std::uint64_t line = 0;  // Physical address of the line's first byte.
   ByteMask bytes = 0;
-  Cycle due = 0;  // For whichever queue holds the request.
+  Cycle next_due = 0;  // Of the request behind it in a delay line.
   AccessTag tag;
   std::uint32_t cookie = 0;       // The issuer's own.
   std::uint16_t return_port = 0;  // The NoC's.
@@ -81,31 +82,45 @@ struct RequestFields : QueueHook {
   bool exposed = false;  // The generic payload's attributes have been filled in.
 };
 
-/// Between our own modules only the fields are kept up. The generic payload's address, data and byte enables are
-/// derived from them by expose(), once, when the request first reaches a module that is not ours.
-class alignas(64) Request final : public tlm::tlm_generic_payload, public RequestFields {
- public:
-  explicit Request(tlm::tlm_mm_interface& pool) : tlm_generic_payload(&pool) {}
-
-  [[nodiscard]] unsigned sector_count() const { return std::popcount(sectors); }
-
-  /// From here on it is a complete base-protocol payload that owns its buffers. A write holds a snapshot of `memory`.
-  void expose(const AddressSpace& memory);
-
-  tlm::tlm_generic_payload* origin = nullptr;  // The foreign payload that it stands in for, if any,
-  sc_core::sc_event* answered = nullptr;       // and the event that its b_transport call is waiting for, if any.
-
- private:
+/// The generic payload, and what else only a link to a foreign module needs.
+struct RequestPayload : tlm::tlm_generic_payload {
   struct Buffers {
     std::array<unsigned char, kMaxLineBytes> data;
     std::array<unsigned char, kMaxLineBytes> enables;
   };
-  std::unique_ptr<Buffers> buffers_;  // Apart, as tens of thousands of requests can be under way without needing them.
+
+  using tlm_generic_payload::tlm_generic_payload;
+
+  std::unique_ptr<Buffers> buffers;
+  tlm::tlm_generic_payload* origin = nullptr;  // The foreign payload that it stands in for, if any,
+  sc_core::sc_event* answered = nullptr;       // and the event that its b_transport call is waiting for, if any.
+};
+
+/// Between our own modules only the fields are kept up. The generic payload's address, data and byte enables are
+/// derived from them by expose(), once, when the request first reaches a module that is not ours.
+class Request final : public RequestPayload, public RequestFields {
+ public:
+  explicit Request(tlm::tlm_mm_interface& pool) : RequestPayload(&pool) {}
+
+  [[nodiscard]] unsigned sector_count() const { return std::popcount(sectors); }
+
+  /// Thousands of requests are under way, so one that has waited is no longer in the host's cache.
+  void prefetch() const { prefetch_host(&line); }
+
+  /// From here on it is a complete base-protocol payload that owns its buffers. A write holds a snapshot of `memory`.
+  void expose(const AddressSpace& memory);
 };
 
 /// A FIFO that allocates nothing. A request can be in one at a time.
 using RequestQueue =
     boost::intrusive::slist<Request, boost::intrusive::cache_last<true>, boost::intrusive::linear<true>>;
+
+template <typename Queue>
+auto& take_front(Queue& queue) {
+  auto& front = queue.front();
+  queue.pop_front();
+  return front;
+}
 
 class RequestPool final : private tlm::tlm_mm_interface {
  public:
@@ -114,8 +129,7 @@ class RequestPool final : private tlm::tlm_mm_interface {
     if (free_.empty()) [[unlikely]] {
       grow();
     }
-    Request& request = free_.front();
-    free_.pop_front();
+    Request& request = take_front(free_);
     request.line = line;
     request.bytes = bytes;
     request.sectors = sectors_touched(bytes);

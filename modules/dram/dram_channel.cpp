@@ -60,7 +60,7 @@ bool DramChannel::take_request(Request& request, unsigned port, Cycle now) {
     wake_at(controller_.next_start());
     return false;
   }
-  const auto [bank, row] = banks_((map_.index_in_slice(request.line) * ports_.size() + port) >> row_shift_);
+  const auto [bank, row] = banks_((map_.place_of(request.line).index * ports_.size() + port) >> row_shift_);
   const BankRequest entry{&request, row, request.tag.kernel, static_cast<std::uint16_t>(port),
                           static_cast<std::uint16_t>(request.sector_count())};
   controller_.add(entry, is_write, bank, now);

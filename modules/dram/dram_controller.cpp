@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "warpline/core/bits.h"
+#include "warpline/core/request.h"
 
 namespace warpline {
 
@@ -113,6 +114,7 @@ bool DramController::commit_banks(Cycle now) {
     std::vector<BankRequest>& waiting = bank.waiting[writing_];
     const auto chosen = waiting.begin() + scheduler_->pick(waiting, bank.open_row);
     bank.next = *chosen;
+    bank.next.request->prefetch();
     waiting.erase(chosen);
     if (waiting.empty()) side.waiting_banks &= ~bit(index);
     --side.waiting;

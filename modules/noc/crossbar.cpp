@@ -46,8 +46,7 @@ class Crossbar::Port : public Clocked, public QueueHook {
     while (leaving_.due(now) != nullptr && link.can_send(now)) {
       send(leaving_.pop());
       if (blocked_.empty()) continue;
-      Port& next = blocked_.front();
-      blocked_.pop_front();
+      Port& next = take_front(blocked_);
       next.is_blocked_ = false;
       next.link().offer_waiting(now);
     }

@@ -1,0 +1,25 @@
+#include "warpline/cache/tag_array.h"
+
+#include <algorithm>
+
+namespace warpline {
+
+TagArray::TagArray(std::uint64_t lines, unsigned ways, const std::string& replacement)
+    : ways_(std::min<std::uint64_t>(ways, lines)),
+      interleave_(lines / ways_),
+      policy_(replacement_policies().make(replacement)) {}
+
+void TagArray::resize(std::uint64_t lines) {
+  clear();
+  interleave_ = Interleave(std::max<std::uint64_t>(lines / ways_, 1));
+  if (sets_.size() < sets()) sets_.clear();
+}
+
+void TagArray::start_set(std::uint32_t set) {
+  if (sets_.empty()) sets_.resize(sets());
+  sets_[set].epoch = epoch_;
+  sets_[set].history = 0;
+  sets_[set].used = 0;
+}
+
+}  // namespace warpline
