@@ -1,0 +1,1 @@
+warpline_tests(config warpline::config warpline::test_support)

@@ -1,0 +1,1 @@
+warpline_tests(metrics warpline::metrics warpline::test_support)
