@@ -2,26 +2,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <utility>
 
 #include "warpline/command/command_processor.h"
 #include "warpline/command/kernel_environment.h"
 #include "warpline/command/ring.h"
+#include "warpline/isa/demangle.h"
 
 namespace warpline {
 namespace {
 
 void wait_ns(double ns) { sc_core::wait(ns, sc_core::SC_NS); }
 
-// Without the prefix, a C kernel named "f" would turn into "float".
-std::string demangled(const std::string& name) {
-  return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
-}
-
 KernelRun describe(const wl_launch& packet, const isa::KernelInfo& info, std::uint32_t stream) {
   KernelRun run;
-  run.name = demangled(info.name);
+  run.name = isa::demangled(info.name);
   run.stream = stream;
   run.grid = {packet.grid[0], packet.grid[1], packet.grid[2]};
   run.block = {packet.block[0], packet.block[1], packet.block[2]};

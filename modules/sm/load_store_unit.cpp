@@ -11,6 +11,7 @@ using isa::Space;
 
 constexpr std::uint64_t kNoTag = ~std::uint64_t{0};
 constexpr unsigned kWordBytes = 4;
+constexpr Cycle kWriteBackCycles = 2;
 constexpr unsigned kLocalMemoryShare = 16;  // Local memory lives in the top sixteenth of the device's.
 
 AccessKind kind_of(isa::Action action) {
@@ -20,8 +21,9 @@ AccessKind kind_of(isa::Action action) {
 
 }  // namespace
 
-LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, InitiatorPort& to_l1)
-    : queue_passes_(config.load_store_queue - 1),
+LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, Clocked& sm, InitiatorPort& to_l1)
+    : outbox_(sm),
+      queue_passes_(config.load_store_queue - 1),
       to_l1_(to_l1),
       chip_(chip),
       config_(config),
@@ -129,10 +131,9 @@ void LoadStoreUnit::request_lines(const isa::MemoryAccess& access, isa::LaneMask
 
 void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due) {
   Request& made = chip_.requests.make(tag, line, bytes);
-  made.due = due;
   made.cookie = unused_pending_.back();
   ++pending_[made.cookie].requests;
-  outbox_.push_back(made);
+  outbox_.push(made, due);
 }
 
 void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations, Cycle not_before) {
@@ -157,7 +158,7 @@ Warp* LoadStoreUnit::complete(Request& response, Cycle now) {
 
   unused_pending_.push_back(cookie);
   Warp& warp = *pending.warp;
-  warp.scoreboard.set(pending.destinations, std::max(pending.not_before, now));
+  warp.scoreboard.set(pending.destinations, std::max(pending.not_before, now + kWriteBackCycles));
   --warp.accesses_in_flight;
   --warp.block->accesses_in_flight;
   return &warp;

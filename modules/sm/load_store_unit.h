@@ -15,7 +15,7 @@ namespace warpline {
 /// It makes one pass a cycle: through the banks, for one constant, or with one request.
 class LoadStoreUnit {
  public:
-  LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, InitiatorPort& to_l1);
+  LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, Clocked& sm, InitiatorPort& to_l1);
 
   /// Whether it takes instructions in this cycle.
   [[nodiscard]] bool is_open(Cycle now) const { return now >= opens_at(); }
@@ -32,25 +32,15 @@ class LoadStoreUnit {
   /// Empties the constant cache and the L1, which gets what `shared_kib` leaves. It counts as an access of `warp`.
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
 
-  /// Passes the oldest request to the L1, if both are ready. Gives the next cycle in which to try.
-  Cycle send(Cycle now) {
-    if (outbox_.empty()) return kNever;
-    if (outbox_.front().due <= now && to_l1_.can_send(now)) {
-      Request& request = outbox_.front();
-      outbox_.pop_front();
-      to_l1_.send(request);
-      if (outbox_.empty()) return kNever;
-    }
-    return to_l1_.can_send(now + 1) ? outbox_.front().due : kNever;
+  /// Passes the oldest request to the L1, if both are ready. True if the next one can follow in the next cycle.
+  bool send(Cycle now) {
+    if (outbox_.due(now) == nullptr || !to_l1_.can_send(now)) return false;
+    to_l1_.send(outbox_.pop());
+    return outbox_.due(now) != nullptr && to_l1_.can_send(now + 1);
   }
 
-  /// Takes responses up to one that completes an access, and gives that access's warp. Null when there are no more.
-  Warp* complete_next(Cycle now) {
-    while (to_l1_.due(now) != nullptr) {
-      if (Warp* warp = complete(to_l1_.pop(), now)) return warp;
-    }
-    return nullptr;
-  }
+  /// Retires a response. If that completes an access, gives the access's warp.
+  Warp* complete(Request& response, Cycle now);
 
  private:
   /// An instruction whose requests are out. Their cookie is its index.
@@ -70,9 +60,8 @@ class LoadStoreUnit {
   void request_lines(const isa::MemoryAccess& access, isa::LaneMask lanes, AccessTag tag, Cycle now);
   void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due);
   void await_requests(Warp& warp, const Destinations& destinations, Cycle not_before);
-  Warp* complete(Request& response, Cycle now);
 
-  RequestQueue outbox_;
+  DelayLine outbox_;
   Cycle free_from_ = 0;
   Cycle queue_passes_;
   InitiatorPort& to_l1_;

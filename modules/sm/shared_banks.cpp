@@ -28,7 +28,8 @@ struct BankView {
 unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
   const isa::LaneMask lanes = access.lanes_in(isa::Space::shared);
   const unsigned spanned_lanes = std::bit_width(lanes) - std::countr_zero(lanes);
-  if (access.linear && spanned_lanes * access.stride <= banks * kBankBytes) return 1;
+  const unsigned lead_bytes = access.address_of(std::countr_zero(lanes)) % kBankBytes;
+  if (access.linear && lead_bytes + spanned_lanes * access.stride <= banks * kBankBytes) return 1;
 
   const BankView view(access, banks);
   std::array<std::uint32_t, isa::kMaxLanes> words;

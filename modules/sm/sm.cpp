@@ -6,7 +6,7 @@
 namespace warpline {
 namespace {
 
-// Responses are taken as soon as they are due, and an L1 sends about one a cycle.
+// Responses are taken as they arrive. Only those that a foreign L1 sends ahead of time wait here.
 constexpr InboxShape kResponses{.latency = 1, .depth = 8};
 
 Counter unit_counter(Counter first, isa::Unit unit) {
@@ -22,7 +22,8 @@ Sm::Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigne
       ledger_(chip.ledger),
       config_(std::move(config)),
       index_(index),
-      load_store_(chip, config_, index, to_l1) {
+      load_store_(chip, config_, index, *this, to_l1) {
+  to_l1.offer_arrivals_to<&Sm::take_response>(*this);
   from_dispatcher.bind(*this);
   sub_cores_.reserve(config_.resources.sub_cores);
   for (unsigned i = 0; i < config_.resources.sub_cores; ++i) sub_cores_.emplace_back(config_);
@@ -68,11 +69,19 @@ void Sm::abort() {
   shared_bytes_in_use_ = 0;
 }
 
-void Sm::tick(Cycle now) {
-  while (Warp* warp = load_store_.complete_next(now)) {
-    if (std::exchange(warp->waits_for_memory, false)) schedule(*warp, now);
-    recycle_if_drained(*warp->block);
+bool Sm::take_response(Request& response, Cycle now) {
+  Warp* warp = load_store_.complete(response, now);
+  if (warp == nullptr) return true;
+  if (std::exchange(warp->waits_for_memory, false)) {
+    const Cycle cycle = schedule(*warp, now);
+    if (cycle != kNever) wake_at(cycle);
   }
+  recycle_if_drained(*warp->block);
+  return true;
+}
+
+void Sm::tick(Cycle now) {
+  to_l1.offer_waiting(now);
 
   // Asked once, so that no sub-core always finds the queue filled by the others.
   const bool load_store_open = load_store_.is_open(now);
@@ -83,7 +92,7 @@ void Sm::tick(Cycle now) {
   } catch (const isa::Fault& fault) {
     from_dispatcher->faulted(fault);
   }
-  sleep(now, load_store_.send(now));
+  sleep(now, load_store_.send(now) ? now + 1 : kNever);
 }
 
 void Sm::sleep(Cycle now, Cycle until) {
@@ -157,15 +166,13 @@ void Sm::release(Warp& warp, Cycle now) {
   schedule(warp, now);
 }
 
-void Sm::schedule(Warp& warp, Cycle now) {
+Cycle Sm::schedule(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
   const Cycle ready = std::max({warp.scoreboard.ready_for(instruction), warp.not_before, now + 1});
   const bool fenced = instruction.action == isa::Action::wait && warp.accesses_in_flight > instruction.wait_limit;
-  if (ready == kNever || fenced) {
-    warp.waits_for_memory = true;
-  } else {
-    sub_cores_[warp.sub_core].enqueue(warp, ready, now);
-  }
+  if (ready != kNever && !fenced) return sub_cores_[warp.sub_core].enqueue(warp, ready, now);
+  warp.waits_for_memory = true;
+  return kNever;
 }
 
 ResidentBlock& Sm::unused_block() {

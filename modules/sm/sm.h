@@ -29,13 +29,15 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void abort() override;
 
  private:
+  bool take_response(Request& response, Cycle now);
   void tick(Cycle now) override;
   void sleep(Cycle now, Cycle until);
 
   void issue(Warp& warp, Cycle now);
   void execute_run(Warp& warp, Counters& counters, Cycle now);
   void release(Warp& warp, Cycle now);
-  void schedule(Warp& warp, Cycle now);
+  /// Gives the cycle in which the SM must next look at the warp, or kNever if a response will prompt that.
+  Cycle schedule(Warp& warp, Cycle now);
 
   ResidentBlock& unused_block();
   void fit_caches_to(ResidentBlock& block, Cycle now);

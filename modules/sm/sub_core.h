@@ -25,8 +25,8 @@ class SubCore {
   void release(const Warp& warp) { taken_ &= ~bit(warp.slot); }
   void release_all();
 
-  /// Lets the warp compete for issue from `cycle`, which is after `now`.
-  void enqueue(Warp& warp, Cycle cycle, Cycle now) {
+  /// Lets the warp compete for issue from `cycle`, which is after `now`. Gives the cycle in which it wakes.
+  Cycle enqueue(Warp& warp, Cycle cycle, Cycle now) {
     const SlotMask slot = bit(warp.slot);
     wants_[static_cast<std::size_t>(warp.next->unit)] |= slot;
     if (cycle - now >= kHorizon) [[unlikely]] {
@@ -36,6 +36,7 @@ class SubCore {
     }
     waking_[cycle % kHorizon] |= slot;
     wake_cycles_ |= bit(cycle % kHorizon);
+    return cycle;
   }
 
   /// The warp whose next instruction issues now, if any. Must be called in each cycle that busy_cycles() names.

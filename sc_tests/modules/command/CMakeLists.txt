@@ -1,0 +1,1 @@
+warpline_tests(command warpline::command warpline::test_support)

@@ -1,0 +1,85 @@
+#include <gtest/gtest.h>
+
+#include "firmware_bench.h"
+
+namespace warpline::test {
+namespace {
+
+Cycle duration(const KernelRun& run) { return run.end_cycle - run.start_cycle; }
+
+TEST(Dispatcher, AKernelLastsItsStartItsWavesAndItsEnd) {
+  FirmwareBench bench;
+  bench.run([&] {
+    bench.submit(0, launch(1, 1024));
+    bench.submit(0, launch(3 * 2 * kSms, 1024));  // Three waves of two blocks for each SM.
+    bench.finish(0);
+  });
+
+  const Cycle overhead = bench.config.kernel_start_cycles + bench.config.kernel_end_cycles;
+  ASSERT_EQ(bench.finished.size(), 2U);
+  EXPECT_EQ(duration(bench.finished[0]), overhead + kBlockCycles);
+  // One block is dealt each cycle, and a place is refilled in the cycle after it frees.
+  EXPECT_EQ(duration(bench.finished[1]), overhead + 3 * kBlockCycles + (2 * kSms - 1) + 2);
+  EXPECT_NEAR(bench.finished[1].start_ns - bench.finished[0].end_ns, bench.config.packet_ns + bench.config.launch_ns,
+              1);
+}
+
+TEST(Dispatcher, OccupancyIsBoundByBlocksThreadsRegistersAndSharedMemory) {
+  FirmwareBench bench;
+  const auto resident = [&](const wl_packet& kernel) {
+    bench.sms[0].most_blocks = 0;
+    bench.submit(0, kernel);
+    bench.finish(0);
+    EXPECT_EQ(bench.finished.back().blocks_per_sm, bench.sms[0].most_blocks);
+    return bench.sms[0].most_blocks;
+  };
+  // As CUDA's occupancy calculator gives for compute capability 7.0.
+  bench.run([&] {
+    EXPECT_EQ(resident(launch(200, 32)), 32U);
+    EXPECT_EQ(resident(launch(200, 288)), 7U);
+    EXPECT_EQ(resident(launch(200, 256, 65)), 3U);
+    EXPECT_EQ(resident(launch(200, 64, 0, 20000)), 4U);
+  });
+}
+
+TEST(Dispatcher, KernelsOfDifferentStreamsShareAnSm) {
+  FirmwareBench bench;
+  bench.run([&] {
+    bench.submit(1, launch(kSms, 1024));
+    bench.submit(2, launch(kSms, 1024));
+    bench.finish(2);
+  });
+
+  ASSERT_EQ(bench.finished.size(), 2U);
+  EXPECT_EQ(bench.finished[1].stream, 2U);
+  EXPECT_LT(bench.finished[1].start_cycle, bench.finished[0].end_cycle);
+  for (const StandInSm& sm : bench.sms) EXPECT_EQ(sm.most_blocks, 2U);
+  EXPECT_EQ(bench.chip.ledger.of(2)[Counter::sm_active_cycles], kSms * kBlockCycles);
+}
+
+TEST(Dispatcher, TimeSpentWaitingForRoomIsNotPartOfAKernel) {
+  FirmwareBench bench;
+  bench.run([&] {
+    bench.submit(1, launch(kSms, 32, 0, 90000));
+    bench.submit(2, launch(kSms, 32, 0, 90000));
+    bench.finish(2);
+  });
+
+  ASSERT_EQ(bench.finished.size(), 2U);
+  EXPECT_EQ(bench.sms[0].most_blocks, 1U);
+  EXPECT_NEAR(duration(bench.finished[1]), duration(bench.finished[0]), kSms);
+}
+
+TEST(Dispatcher, RunsNoMoreKernelsAtOnceThanItsLimit) {
+  FirmwareBench bench({.max_kernels = 1});
+  bench.run([&] {
+    bench.submit(1, launch(1, 32));
+    bench.submit(2, launch(1, 32));
+    bench.finish(2);
+  });
+  ASSERT_EQ(bench.finished.size(), 2U);
+  EXPECT_EQ(bench.finished[1].start_cycle, bench.finished[0].end_cycle);
+}
+
+}  // namespace
+}  // namespace warpline::test

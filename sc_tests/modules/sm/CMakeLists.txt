@@ -1,0 +1,1 @@
+warpline_tests(sm warpline::sm warpline::test_support)
