@@ -32,26 +32,31 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, Chip& chip, const L1Config
 void L1Cache::tick(Cycle now) {
   answer_misses(now);
   while (Request* request = from_sm.due(now)) {
+    if (!from_sm.can_send(now) || !to_noc.can_send(now) || free_reads_ == 0) {
+      prefetch_tags(*request);  // Again, as the stall may outlast what was fetched on arrival.
+      return;
+    }
     if (port_.free_at() > now) {
       wake_at(port_.free_at());
       return;
     }
-    const AccessTag& tag = request->tag;
-    const unsigned sectors = request->sector_count();
-    if (tag.kind == AccessKind::invalidate_l1) {
-      if (!invalidate(*request, now)) return;
-    } else if (!(tag.kind == AccessKind::read && !tag.bypasses_l1 ? read(*request, now) : pass_on(*request, now))) {
-      return;
+    from_sm.pop();
+    port_.reserve(now, request->sector_count());
+    if (request->tag.kind == AccessKind::invalidate_l1) {
+      invalidate(*request);
+    } else if (request->tag.kind == AccessKind::read && !request->tag.bypasses_l1) {
+      read(*request);
+    } else {
+      pass_on(*request);
     }
-    port_.reserve(now, sectors);
   }
 }
 
-void L1Cache::answer_misses(Cycle now) {
+inline void L1Cache::answer_misses(Cycle now) {
   while (from_sm.can_send(now)) {
     if (!released_.empty()) {
       ++free_reads_;
-      from_sm.respond(take_front(released_));
+      from_sm.respond(released_.pop());
       continue;
     }
     if (to_noc.due(now) == nullptr) return;
@@ -68,25 +73,14 @@ void L1Cache::answer_misses(Cycle now) {
   }
 }
 
-bool L1Cache::read(Request& request, Cycle now) {
-  const TagArray::Key key = key_of(request);
-  const unsigned way = tags_.find(key);
-  SectorMask missing = request.sectors;
-  SectorMask coming = 0;
-  if (way != TagArray::kAbsent) {
-    const TagArray::Line line = tags_.line(key.set, way);
-    missing &= ~line.sectors.present;
-    coming = request.sectors & misses_.pending(line.miss, request.line);
-  }
-  const bool is_ready = (missing | coming) == 0;
-  if (is_ready ? !from_sm.can_send(now) : free_reads_ == 0 || (missing != 0 && !to_noc.can_send(now))) return false;
-
-  from_sm.pop();
+inline void L1Cache::read(Request& request) {
+  const TagArray::Line line = use_line(request);
+  const SectorMask missing = request.sectors & ~line.sectors.present;
+  const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
   count_read(request, missing);
-  const TagArray::Line line = use_line(key, way);
-  if (is_ready) {
+  if ((missing | coming) == 0) {
     from_sm.respond(request);
-    return true;
+    return;
   }
 
   --free_reads_;
@@ -96,16 +90,13 @@ bool L1Cache::read(Request& request, Cycle now) {
   }
   if (missing == request.sectors) {  // It can be its own fill.
     send(request, line.miss, false);
-    return true;
+    return;
   }
   misses_.wait(line.miss, request);
   if (missing != 0) send(chip_.requests.make(request.tag, request.line, bytes_of(missing)), line.miss, true);
-  return true;
 }
 
-bool L1Cache::pass_on(Request& request, Cycle now) {
-  if (!to_noc.can_send(now)) return false;
-  from_sm.pop();
+inline void L1Cache::pass_on(Request& request) {
   if (request.tag.kind == AccessKind::read) {
     count_read(request, request.sectors);
   } else {
@@ -115,25 +106,20 @@ bool L1Cache::pass_on(Request& request, Cycle now) {
     counters[is_store ? Counter::l1_store_sectors : Counter::l1_atomic_sectors] += request.sector_count();
 
     const SectorMask whole = sectors_covered(request.bytes);
-    if (is_store && whole != 0 && !request.tag.bypasses_l1) {
-      const TagArray::Key key = key_of(request);
-      use_line(key, tags_.find(key)).sectors.present |= whole;
-    }
+    if (is_store && whole != 0 && !request.tag.bypasses_l1) use_line(request).sectors.present |= whole;
   }
   send(request, MissTable::kNone, false);
-  return true;
 }
 
-bool L1Cache::invalidate(const Request& request, Cycle now) {
-  if (!from_sm.can_send(now)) return false;
+void L1Cache::invalidate(Request& request) {
   const std::uint32_t kib = size_kib_ - std::min<std::uint32_t>(request.tag.shared_kib, size_kib_);
   tags_.resize(kib * kKiB >> line_shift_);
-  from_sm.respond(from_sm.pop());
-  return true;
+  from_sm.respond(request);
 }
 
-inline TagArray::Line L1Cache::use_line(TagArray::Key key, unsigned way) {
-  return tags_.line(key.set, tags_.use(key, way, [](unsigned /*clean*/) {}));
+inline TagArray::Line L1Cache::use_line(const Request& request) {
+  const TagArray::Key key = key_of(request);
+  return tags_.line(key.set, tags_.use(key, [](unsigned /*clean*/) {}));
 }
 
 inline void L1Cache::count_read(const Request& request, SectorMask missing) {

@@ -13,7 +13,8 @@
 namespace warpline {
 
 /// The data cache of one SM: sectored and write-through, in the core clock's domain. Requests pass in order through a
-/// pipeline of `latency` cycles, at whose end a hit is answered and anything else is sent on.
+/// pipeline of `latency` cycles, at whose end a hit is answered and anything else is sent on. The pipeline
+/// stalls while either link is blocked, or while `pending_reads` wait for the next level.
 class L1Cache final : public sc_core::sc_module, private Clocked {
  public:
   TargetPort from_sm;
@@ -28,12 +29,11 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   [[nodiscard]] TagArray::Key key_of(const Request& request) const { return tags_.key_of(request.line >> line_shift_); }
 
   void answer_misses(Cycle now);
-  /// Each of these is false, and changes nothing, if the request has to wait. Otherwise it pops the request.
-  bool read(Request& request, Cycle now);
-  bool pass_on(Request& request, Cycle now);
-  bool invalidate(const Request& request, Cycle now);
+  void read(Request& request);
+  void pass_on(Request& request);
+  void invalidate(Request& request);
 
-  TagArray::Line use_line(TagArray::Key key, unsigned way);
+  TagArray::Line use_line(const Request& request);
   void count_read(const Request& request, SectorMask missing);
   void send(Request& request, MissTable::Slot slot, bool is_fill);
 
@@ -44,7 +44,7 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   Throttle port_;
   TagArray tags_;
   MissTable misses_;
-  MissTable::Waiters released_;
+  RequestQueue released_;
 };
 
 }  // namespace warpline

@@ -60,18 +60,22 @@ void L2Slice::prefetch_tags(const Request& request) {
 }
 
 void L2Slice::tick(Cycle now) {
-  take_fills(now);
+  if (!released_.empty() || to_dram.due(now) != nullptr) take_fills(now);
   from_noc.respond_from(atomic_answers_, now);
   from_noc.respond_from(answers_, now);
   send_to_dram(now);
-  while (from_noc.due(now) != nullptr && can_serve(now)) {
+  while (const Request* request = from_noc.due(now)) {
+    if (!can_serve(now)) {
+      prefetch_tags(*request);  // Again, as the stall may outlast what was fetched on arrival.
+      return;
+    }
     serve(from_noc.pop(), now);
     send_to_dram(now);
   }
 }
 
 inline void L2Slice::take_fills(Cycle now) {
-  for (; !released_.empty(); ++free_reads_) answer(take_front(released_), now + latency_ - kReleaseCycles);
+  for (; !released_.empty(); ++free_reads_) answer(released_.pop(), now + latency_ - kReleaseCycles);
   while (to_dram.due(now) != nullptr) {
     Request& response = to_dram.pop();
     if (response.tag.kind == AccessKind::read) misses_.arrived(response.miss_slot, response.sectors, released_);
@@ -99,7 +103,7 @@ void L2Slice::serve(Request& request, Cycle now) {
   }
 
   const TagArray::Key key = key_of(request);
-  const unsigned way = tags_.use(key, tags_.find(key), [&](unsigned victim) { write_back(key.set, victim); });
+  const unsigned way = tags_.use(key, [&](unsigned victim) { write_back(key.set, victim); });
   const TagArray::Line line = tags_.line(key.set, way);
   Counters& counters = chip_.ledger.charge(request.tag.kernel);
   if (kind == AccessKind::write) {
@@ -150,7 +154,7 @@ void L2Slice::write_back(std::uint32_t set, unsigned way) {
 }
 
 inline void L2Slice::send_to_dram(Cycle now) {
-  while (!outbox_.empty() && to_dram.can_send(now)) to_dram.send(take_front(outbox_));
+  while (!outbox_.empty() && to_dram.can_send(now)) to_dram.send(outbox_.pop());
 }
 
 inline void L2Slice::answer(Request& request, Cycle due) {

@@ -55,7 +55,7 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   DelayLine answers_{*this};
   DelayLine atomic_answers_{*this};
   RequestQueue outbox_;  // The fill and write-backs of one request at most.
-  MissTable::Waiters released_;
+  RequestQueue released_;
   TagArray tags_;
   MissTable misses_;
   DirtyLines dirty_;

@@ -12,8 +12,6 @@ namespace warpline {
 /// they are asked for and remembers its slot here. So a fill needs no search, and any line can be evicted at any time.
 class MissTable {
  public:
-  using Waiters = boost::intrusive::slist<Request, boost::intrusive::cache_last<true>,
-                                          boost::intrusive::constant_time_size<false>, boost::intrusive::linear<true>>;
   using Slot = std::uint16_t;
   static constexpr Slot kNone = 0;
 
@@ -32,6 +30,7 @@ class MissTable {
       slot = first_free_;
       first_free_ = misses_[slot].next_free;
       misses_[slot].line = line;
+      prefetch(first_free_);
     }
     misses_[slot].pending |= sectors;
   }
@@ -41,17 +40,17 @@ class MissTable {
   void prefetch(Slot slot) const { prefetch_host(&misses_[slot]); }
 
   /// Moves the requests that now have all their sectors to `released`, oldest first.
-  void arrived(Slot slot, SectorMask sectors, Waiters& released) {
+  void arrived(Slot slot, SectorMask sectors, RequestQueue& released) {
     Miss& miss = misses_[slot];
     miss.pending &= ~sectors;
     if (miss.pending == 0) {
       miss.next_free = std::exchange(first_free_, slot);
       if (miss.waiting.empty()) return;
       miss.waiting.front().prefetch();
-      released.splice_after(released.last(), miss.waiting);
+      released.append(miss.waiting);
     } else {
-      for (Waiters all = std::move(miss.waiting); !all.empty();) {
-        Request& request = take_front(all);
+      for (RequestQueue all = std::exchange(miss.waiting, {}); !all.empty();) {
+        Request& request = all.pop();
         ((request.sectors & miss.pending) == 0 ? released : miss.waiting).push_back(request);
       }
     }
@@ -60,7 +59,7 @@ class MissTable {
  private:
   struct alignas(32) Miss {
     std::uint64_t line = 0;
-    Waiters waiting;
+    RequestQueue waiting;
     Slot next_free = kNone;
     SectorMask pending = 0;
   };

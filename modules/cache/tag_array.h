@@ -34,8 +34,6 @@ class TagArray {
     MissTable::Slot& miss;
   };
 
-  static constexpr unsigned kAbsent = kMaxWays;
-
   TagArray(std::uint64_t lines, unsigned ways, const std::string& replacement);
 
   [[nodiscard]] unsigned sets() const { return interleave_.count(); }
@@ -53,29 +51,20 @@ class TagArray {
     prefetch_host(&sets_[key.set].history);
   }
 
-  /// The way that holds the line, or kAbsent.
-  [[nodiscard]] unsigned find(Key key) {
-    if (sets_.empty() || sets_[key.set].epoch != epoch_) [[unlikely]] {
-      start_set(key.set);
-    }
-    using Four = std::uint32_t __attribute__((vector_size(16)));
-    const Set& set = sets_[key.set];
-    const auto tags = std::bit_cast<std::array<Four, 4>>(set.tags);
-    const auto ways_in = [&](unsigned i) { return (tags[i] == key.tag) & Four{1, 2, 4, 8} << 4 * i; };
-    const Four ways = ways_in(0) | ways_in(1) | ways_in(2) | ways_in(3);
-    return std::countr_zero(((ways[0] | ways[1] | ways[2] | ways[3]) & (bit(set.used) - 1)) | bit(kAbsent));
-  }
-
   [[nodiscard]] Line line(std::uint32_t set, unsigned way) {
     return {sets_[set].tags[way], sets_[set].sectors[way], sets_[set].misses[way]};
   }
 
-  /// Uses the line for which find() gave `way`, and gives its way. An absent one starts empty, if need be in place of
-  /// one whose way is first shown to `evict`.
+  /// Gives the way of a line. An absent one starts empty, if need be in place of one whose way is shown to `evict`.
   template <typename Evict>
-  unsigned use(Key key, unsigned way, Evict&& evict) {
+  unsigned use(Key key, Evict&& evict) {
+    if (sets_.empty() || sets_[key.set].epoch != epoch_) [[unlikely]] {
+      start_set(key.set);
+    }
     Set& set = sets_[key.set];
-    if (way != kAbsent) {
+    const unsigned matches = match(set, key.tag);
+    unsigned way = std::countr_zero(matches);
+    if (matches != 0) {
       policy_->reused(set.history, way);
       return way;
     }
@@ -110,6 +99,16 @@ class TagArray {
     std::array<Sectors, kMaxWays> sectors;
     std::array<MissTable::Slot, kMaxWays> misses;
   };
+
+  /// A bit for the way that holds `tag`, if any does.
+  static unsigned match(const Set& set, std::uint32_t tag) {
+    using Four = std::uint32_t __attribute__((vector_size(16), may_alias));
+    const auto* tags = reinterpret_cast<const Four*>(set.tags.data());
+    const auto ways_in = [&](unsigned i) { return (tags[i] == tag) & Four{1, 2, 4, 8} << 4 * i; };
+    const Four ways = ways_in(0) | ways_in(1) | ways_in(2) | ways_in(3);
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(ways);
+    return ((low | high) | (low | high) >> 32) & (bit(set.used) - 1);
+  }
 
   void start_set(std::uint32_t set);
 

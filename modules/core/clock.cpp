@@ -8,15 +8,22 @@ namespace warpline {
 
 Clock::Clock(TimingWheel& wheel, double mhz) : wheel_(wheel) { set_mhz(mhz); }
 
-unsigned Clock::enroll(Clocked& component) {
+void Clock::enroll(Clocked& component) {
+  if (components_.size() % 64 == 0) slots_.push_back(std::make_unique<Slots>());
+  component.slots_ = slots_.back().get();
+  component.id_ = components_.size();
   components_.push_back(&component);
-  slots_.resize(divide_up(components_.size(), 64));
-  return components_.size() - 1;
 }
 
-void Clock::wake_far(unsigned component, Cycle cycle) { far_.emplace(cycle, component); }
-
-void Clock::bring_forward(Cycle cycle) {
+void Clock::wake_slowly(const Clocked& component, Cycle cycle) {
+  if (cycle == kNever) return;
+  cycle = std::max(cycle, now() + 1);
+  if (cycle - cycle_ < kHorizon) {
+    mark(component, cycle);
+  } else {
+    far_.emplace(cycle, component.id_);
+  }
+  if (cycle >= due_) return;
   set_due(cycle);
   wheel_.rearm();
 }
@@ -31,15 +38,13 @@ void Clock::tick_due_components() {
   const unsigned slot = cycle % kHorizon;
   cycle_ = cycle;
   next_edge_ = time_of(cycle + 1);
-  for (; !far_.empty() && far_.top().first == cycle; far_.pop()) {
-    slots_[far_.top().second / 64][slot] |= bit(far_.top().second % 64);
-  }
+  for (; !far_.empty() && far_.top().first == cycle; far_.pop()) mark(*components_[far_.top().second], cycle);
   occupied_[slot / 64] &= ~bit(slot % 64);
   set_due(first_wake_after(cycle));
 
   Clocked* const* group = components_.data();
-  for (auto& group_slots : slots_) {
-    for_each_bit(std::exchange(group_slots[slot], 0), [&](unsigned index) { group[index]->tick(cycle); });
+  for (const auto& group_slots : slots_) {
+    for_each_bit(std::exchange((*group_slots)[slot], 0), [&](unsigned index) { group[index]->tick(cycle); });
     group += 64;
   }
 }

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <queue>
 #include <systemc>
 #include <utility>
@@ -28,6 +29,8 @@ class Clock {
   Clock& operator=(const Clock&) = delete;
 
   [[nodiscard]] double mhz() const { return mhz_; }
+
+  [[nodiscard]] const sc_core::sc_time& time() const { return time_; }
 
   /// The last edge at or before the present.
   [[nodiscard]] Cycle now() {
@@ -53,23 +56,13 @@ class Clock {
   static constexpr unsigned kFractionBits = 32;
   using FarWake = std::pair<Cycle, unsigned>;
 
-  unsigned enroll(Clocked& component);
+  /// Who wakes in each cycle, of 64 components.
+  using Slots = std::array<std::uint64_t, kHorizon>;
 
-  void wake(unsigned component, Cycle cycle) {
-    const Cycle present = now();
-    cycle = std::max(cycle, present + 1);
-    if (cycle - present < kHorizon) [[likely]] {
-      const unsigned slot = cycle % kHorizon;
-      slots_[component / 64][slot] |= bit(component % 64);
-      occupied_[slot / 64] |= bit(slot % 64);
-    } else {
-      wake_far(component, cycle);
-    }
-    if (cycle < due_) bring_forward(cycle);
-  }
-
-  void wake_far(unsigned component, Cycle cycle);
-  void bring_forward(Cycle cycle);
+  void enroll(Clocked& component);
+  inline void wake(const Clocked& component, Cycle cycle);
+  inline void mark(const Clocked& component, Cycle cycle);
+  void wake_slowly(const Clocked& component, Cycle cycle);
   void set_due(Cycle cycle);
   void tick_due_components();
   [[nodiscard]] Cycle first_wake_after(Cycle cycle) const;
@@ -84,7 +77,7 @@ class Clock {
   Ticks next_edge_ = 0;
   Cycle due_ = kNever;  // The first cycle that any component asked for.
   Ticks due_time_ = kNever;
-  std::vector<std::array<std::uint64_t, kHorizon>> slots_;  // For each 64 components, who wakes in each cycle.
+  std::vector<std::unique_ptr<Slots>> slots_;
   std::array<std::uint64_t, kHorizon / 64> occupied_{};
   std::priority_queue<FarWake, std::vector<FarWake>, std::greater<>> far_;
   std::vector<Clocked*> components_;
@@ -100,14 +93,18 @@ class Clock {
 /// Components of one cycle tick in the order in which they were built, each at most once.
 class Clocked {
  public:
-  explicit Clocked(Clock& clock) : clock_(clock), id_(clock.enroll(*this)) {}
+  explicit Clocked(Clock& clock) : clock_(clock) { clock.enroll(*this); }
   Clocked(const Clocked&) = delete;
   Clocked& operator=(const Clocked&) = delete;
   virtual ~Clocked() = default;
 
   /// Asks for a tick in `cycle`, or in the next one if that is past. Earlier requests stand.
-  void wake_at(Cycle cycle) { clock_.wake(id_, cycle); }
+  void wake_at(Cycle cycle) { clock_.wake(*this, cycle); }
   void wake_soon() { wake_at(0); }
+  /// The same, but does nothing for a cycle that has begun.
+  void wake_if_ahead(Cycle cycle) {
+    if (cycle > clock_.now()) wake_at(cycle);
+  }
   [[nodiscard]] Clock& clock() const { return clock_; }
 
  private:
@@ -115,7 +112,23 @@ class Clocked {
   virtual void tick(Cycle now) = 0;
 
   Clock& clock_;
-  unsigned id_;
+  Clock::Slots* slots_ = nullptr;
+  unsigned id_ = 0;
 };
+
+void Clock::wake(const Clocked& component, Cycle cycle) {
+  cycle = std::max(cycle, cycle_ + 1);
+  if (time_.value() < next_edge_ && cycle - cycle_ < kHorizon && cycle >= due_) [[likely]] {
+    mark(component, cycle);
+  } else {
+    wake_slowly(component, cycle);
+  }
+}
+
+void Clock::mark(const Clocked& component, Cycle cycle) {
+  const unsigned slot = cycle % kHorizon;
+  (*component.slots_)[slot] |= bit(component.id_ % 64);
+  occupied_[slot / 64] |= bit(slot % 64);
+}
 
 }  // namespace warpline

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 
 #include "warpline/core/clock.h"
 #include "warpline/core/request.h"
@@ -15,41 +14,45 @@ class DelayLine {
   explicit DelayLine(Clocked& owner) : owner_(owner) {}
 
   [[nodiscard]] Clocked& owner() const { return owner_; }
-  [[nodiscard]] std::size_t size() const { return queue_.size(); }
-  [[nodiscard]] bool empty() const { return first_due_ == kNever; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return queue_.empty(); }
+  /// Of the oldest request; kNever if there is none.
+  [[nodiscard]] Cycle first_due() const { return first_due_; }
   /// The oldest request, if it is due.
   [[nodiscard]] Request* due(Cycle now) { return now >= first_due_ ? &queue_.front() : nullptr; }
 
   void push(Request& request, Cycle due) {
-    if (empty()) {
-      first_due_ = due;
-      owner_.wake_at(due);
-    } else {
-      queue_.back().next_due = due;
-    }
-    request.next_due = kNever;
+    request.due = due;
     queue_.push_back(request);
+    if (size_++ != 0) return;
+    first_due_ = due;
+    owner_.wake_at(due);
   }
 
   Request& pop() {
-    Request& request = take_front(queue_);
-    first_due_ = request.next_due;  // Kept there so that the next request is not read before it has been prefetched.
-    if (!empty()) {
-      queue_.front().prefetch();
-      if (first_due_ > owner_.clock().now()) owner_.wake_at(first_due_);
+    Request& request = queue_.pop();
+    if (--size_ == 0) {
+      first_due_ = kNever;
+      return request;
     }
+    const Request& first = queue_.front();
+    if (first.next != nullptr) first.next->prefetch();
+    first_due_ = first.due;
+    owner_.wake_if_ahead(first_due_);
     return request;
   }
 
   /// Makes a request the oldest, and due, without waking the owner.
   void put_back(Request& request) {
-    request.next_due = std::exchange(first_due_, 0);
+    request.due = first_due_ = 0;
     queue_.push_front(request);
+    ++size_;
   }
 
  private:
   Cycle first_due_ = kNever;
   RequestQueue queue_;
+  std::size_t size_ = 0;
   Clocked& owner_;
 };
 

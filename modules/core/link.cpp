@@ -30,13 +30,13 @@ inline void LinkEnd::arrive(Request& request, const sc_time& delay) {
 inline bool LinkEnd::withhold_if_full(tlm_generic_payload& payload, const sc_time& delay) {
   if (inbox_.size() <= shape_.depth) return false;
   withheld_ = &payload;
-  withheld_from_ = sc_core::sc_time_stamp() + delay;
+  withheld_from_ = clock_.time() + delay;
   return true;
 }
 
 void LinkEnd::acknowledge_withheld() {
   // A transaction's annotated times must not run backwards.
-  const sc_time& now = sc_core::sc_time_stamp();
+  const sc_time& now = clock_.time();
   sc_time delay = std::max(withheld_from_, now) - now;
   acknowledge(*std::exchange(withheld_, nullptr), delay);
 }
@@ -53,15 +53,29 @@ InitiatorPort::InitiatorPort(const char* name, Chip& chip, Clocked& owner, Inbox
 
 void InitiatorPort::end_of_elaboration() {
   target_ = get_base_port().operator->();
-  partner_is_ours_ = dynamic_cast<TargetPort*>(target_) != nullptr;
+  our_target_ = dynamic_cast<TargetPort*>(target_);
 }
 
-void InitiatorPort::send(Request& request) {
+// Knowing the partner's type lets the compiler inline its nb_transport, which halves the cost of a hop.
+[[gnu::flatten]] void InitiatorPort::send(Request& request) {
+  if (our_target_ != nullptr) [[likely]] {
+    begin_request(*our_target_, request);
+  } else {
+    send_abroad(request);
+  }
+}
+
+[[gnu::noinline]] void InitiatorPort::send_abroad(Request& request) {
+  if (!request.exposed) request.expose(chip().memory);
+  begin_request(*target_, request);
+}
+
+template <typename Target>
+void InitiatorPort::begin_request(Target& target, Request& request) {
   assert(unaccepted_ == nullptr);
-  if (!partner_is_ours_ && !request.exposed) request.expose(chip().memory);
   tlm_phase phase = tlm::BEGIN_REQ;
   sc_time delay;
-  const tlm_sync_enum status = target_->nb_transport_fw(request, phase, delay);
+  const tlm_sync_enum status = target.nb_transport_fw(request, phase, delay);
   if (status == tlm::TLM_ACCEPTED) {
     unaccepted_ = &request;
     close();
@@ -84,12 +98,12 @@ tlm_sync_enum InitiatorPort::nb_transport_bw(tlm_generic_payload& payload, tlm_p
     open(delay);
   }
   if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
-  if (!partner_is_ours_) check_status(request);
+  if (our_target_ == nullptr) check_status(request);
   arrive(request, delay);
   return withhold_if_full(request, delay) ? tlm::TLM_ACCEPTED : tlm::TLM_COMPLETED;
 }
 
-void InitiatorPort::check_status(const Request& response) const {
+[[gnu::noinline]] void InitiatorPort::check_status(const Request& response) const {
   if (response.is_response_error() && response.get_command() != tlm::TLM_IGNORE_COMMAND) {
     const std::string message = fmt::format("{} got {} for {} bytes at {:#x}", name(), response.get_response_string(),
                                             response.get_data_length(), response.get_address());
@@ -109,30 +123,30 @@ TargetPort::TargetPort(const char* name, Chip& chip, Clocked& owner, InboxShape 
 
 void TargetPort::end_of_elaboration() {
   initiator_ = get_base_port().operator->();
-  partner_is_ours_ = dynamic_cast<InitiatorPort*>(initiator_) != nullptr;
-  if (!partner_is_ours_) late_answer_ = std::make_unique<LateAnswer>(*this);
+  our_initiator_ = dynamic_cast<InitiatorPort*>(initiator_);
+  if (our_initiator_ == nullptr) late_answer_ = std::make_unique<LateAnswer>(*this);
 }
 
 tlm_sync_enum TargetPort::nb_transport_fw(tlm_generic_payload& payload, tlm_phase& phase, sc_time& delay) {
   if (phase == tlm::END_RESP) {
     open(delay);
-    if (!partner_is_ours_ && late_answer_->payload != nullptr) late_answer_->wake_soon();
+    if (our_initiator_ == nullptr && late_answer_->payload != nullptr) late_answer_->wake_soon();
     return tlm::TLM_COMPLETED;
   }
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;
-  Request* request = partner_is_ours_ ? static_cast<Request*>(&payload) : bridge_in(chip(), payload);
-  if (request == nullptr) return answer_unseen(payload, delay);
+  Request* request = our_initiator_ != nullptr ? static_cast<Request*>(&payload) : bridge_in(chip(), payload);
+  if (request == nullptr) return answer_unseen(payload, clock().after(delay));
   arrive(*request, delay);
   if (withhold_if_full(payload, delay)) return tlm::TLM_ACCEPTED;
   phase = tlm::END_REQ;
   return tlm::TLM_UPDATED;
 }
 
-tlm_sync_enum TargetPort::answer_unseen(tlm_generic_payload& payload, const sc_time& delay) {
+tlm_sync_enum TargetPort::answer_unseen(tlm_generic_payload& payload, Cycle arrival) {
   // Completing a request implies BEGIN_RESP, so the response exclusion rule applies to it.
   if (can_send(clock().now())) return tlm::TLM_COMPLETED;
   late_answer_->payload = &payload;
-  late_answer_->earliest = clock().after(delay) + 1;
+  late_answer_->earliest = arrival + 1;
   late_answer_->wake_soon();
   return tlm::TLM_ACCEPTED;
 }
@@ -141,7 +155,7 @@ void TargetPort::LateAnswer::tick(Cycle now) {
   if (payload == nullptr) return;
   const Cycle cycle = std::max(earliest, port.open_from());
   if (cycle <= now) {
-    port.begin_response(*std::exchange(payload, nullptr));
+    port.begin_response(*port.initiator_, *std::exchange(payload, nullptr));
   } else if (cycle != kNever) {
     wake_at(cycle);
   }
@@ -156,24 +170,29 @@ void TargetPort::b_transport(tlm_generic_payload& payload, sc_time& delay) {
   sc_core::wait(answered);
 }
 
-void TargetPort::respond(Request& request) {
-  if (partner_is_ours_) [[likely]] {
-    begin_response(request);
-    return;
+[[gnu::flatten]] void TargetPort::respond(Request& request) {
+  if (our_initiator_ != nullptr) [[likely]] {
+    begin_response(*our_initiator_, request);
+  } else {
+    respond_abroad(request);
   }
+}
+
+[[gnu::noinline]] void TargetPort::respond_abroad(Request& request) {
   sc_core::sc_event* const answered = request.answered;
   tlm_generic_payload& origin = bridge_out(chip(), request);
   if (answered != nullptr) {
     answered->notify();
   } else {
-    begin_response(origin);
+    begin_response(*initiator_, origin);
   }
 }
 
-void TargetPort::begin_response(tlm_generic_payload& payload) {
+template <typename Initiator>
+void TargetPort::begin_response(Initiator& initiator, tlm_generic_payload& payload) {
   tlm_phase phase = tlm::BEGIN_RESP;
   sc_time delay;
-  if (initiator_->nb_transport_bw(payload, phase, delay) == tlm::TLM_ACCEPTED) {
+  if (initiator.nb_transport_bw(payload, phase, delay) == tlm::TLM_ACCEPTED) {
     close();
   } else if (delay.value() != 0) {
     open(delay);

@@ -75,8 +75,6 @@ class LinkEnd {
   [[nodiscard]] Clock& clock() const { return clock_; }
   [[nodiscard]] Cycle open_from() const { return open_from_; }
 
-  bool partner_is_ours_ = false;
-
  private:
   virtual void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) = 0;
   void acknowledge_withheld();
@@ -103,6 +101,8 @@ class LinkEnd {
   sc_core::sc_time withheld_from_;
 };
 
+class TargetPort;
+
 /// Sends requests; its inbox holds their responses.
 class InitiatorPort final : public tlm::tlm_initiator_socket<>, public tlm::tlm_bw_transport_if<>, public LinkEnd {
  public:
@@ -112,15 +112,21 @@ class InitiatorPort final : public tlm::tlm_initiator_socket<>, public tlm::tlm_
   void send(Request& request);
 
  private:
+  friend class TargetPort;
+
   void end_of_elaboration() override;
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
   void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
+  template <typename Target>
+  void begin_request(Target& target, Request& request);
+  void send_abroad(Request& request);
   void check_status(const Request& response) const;
 
+  TargetPort* our_target_ = nullptr;  // Null if the partner is foreign.
   tlm::tlm_fw_transport_if<>* target_ = nullptr;
-  const Request* unaccepted_ = nullptr;
+  const tlm::tlm_generic_payload* unaccepted_ = nullptr;
 };
 
 /// Answers requests; its inbox holds them. A foreign initiator's access must lie within one line. Its reads return
@@ -138,6 +144,8 @@ class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_tra
   }
 
  private:
+  friend class InitiatorPort;
+
   /// Answers a payload that the owner never sees, but that came while another response held the link.
   struct LateAnswer final : Clocked {
     explicit LateAnswer(TargetPort& owner) : Clocked(owner.clock()), port(owner) {}
@@ -148,7 +156,7 @@ class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_tra
     Cycle earliest = 0;
   };
 
-  tlm::tlm_sync_enum answer_unseen(tlm::tlm_generic_payload& payload, const sc_core::sc_time& delay);
+  tlm::tlm_sync_enum answer_unseen(tlm::tlm_generic_payload& payload, Cycle arrival);
   void end_of_elaboration() override;
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
@@ -156,8 +164,11 @@ class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_tra
   bool get_direct_mem_ptr(tlm::tlm_generic_payload& /*payload*/, tlm::tlm_dmi& /*dmi*/) override { return false; }
   unsigned transport_dbg(tlm::tlm_generic_payload& /*payload*/) override { return 0; }
   void acknowledge(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
-  void begin_response(tlm::tlm_generic_payload& payload);
+  template <typename Initiator>
+  void begin_response(Initiator& initiator, tlm::tlm_generic_payload& payload);
+  void respond_abroad(Request& request);
 
+  InitiatorPort* our_initiator_ = nullptr;  // Null if the partner is foreign.
   tlm::tlm_bw_transport_if<>* initiator_ = nullptr;
   std::unique_ptr<LateAnswer> late_answer_;  // Only for a foreign partner.
 };

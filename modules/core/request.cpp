@@ -51,7 +51,7 @@ void RequestPool::free(tlm::tlm_generic_payload* payload) {
   auto& request = static_cast<Request&>(*payload);
   request.reset();
   request.exposed = false;
-  free_.push_front(request);
+  recycle(request);
 }
 
 }  // namespace warpline

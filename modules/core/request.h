@@ -3,12 +3,12 @@
 
 #include <array>
 #include <bit>
-#include <boost/intrusive/slist.hpp>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <tlm>
 
+#include "warpline/core/linked_queue.h"
 #include "warpline/core/prefetch.h"
 #include "warpline/core/types.h"
 #include "warpline/isa/instruction.h"
@@ -16,6 +16,7 @@
 namespace warpline {
 
 class AddressSpace;
+class Request;
 
 /// One bit for each sector of a line, and for each byte.
 using SectorMask = std::uint8_t;
@@ -66,13 +67,12 @@ struct TagExtension : tlm::tlm_extension<TagExtension> {
   void copy_from(const tlm::tlm_extension_base& other) override { tag = static_cast<const TagExtension&>(other).tag; }
 };
 
-using QueueHook = boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
-
 /// What our modules read of a request, together in one host cache line.
-struct alignas(64) RequestFields : QueueHook {
-  std::uint64_t line = 0;  // Physical address of the line's first byte.
+struct alignas(64) RequestFields {
+  Request* next = nullptr;  // In whichever queue holds the request.
+  std::uint64_t line = 0;   // Physical address of the line's first byte.
   ByteMask bytes = 0;
-  Cycle next_due = 0;  // Of the request behind it in a delay line.
+  Cycle due = 0;  // In whichever delay line holds it.
   AccessTag tag;
   std::uint32_t cookie = 0;       // The issuer's own.
   std::uint16_t return_port = 0;  // The NoC's.
@@ -111,16 +111,7 @@ class Request final : public RequestPayload, public RequestFields {
   void expose(const AddressSpace& memory);
 };
 
-/// A FIFO that allocates nothing. A request can be in one at a time.
-using RequestQueue =
-    boost::intrusive::slist<Request, boost::intrusive::cache_last<true>, boost::intrusive::linear<true>>;
-
-template <typename Queue>
-auto& take_front(Queue& queue) {
-  auto& front = queue.front();
-  queue.pop_front();
-  return front;
-}
+using RequestQueue = LinkedQueue<Request>;
 
 class RequestPool final : private tlm::tlm_mm_interface {
  public:
@@ -129,7 +120,9 @@ class RequestPool final : private tlm::tlm_mm_interface {
     if (free_.empty()) [[unlikely]] {
       grow();
     }
-    Request& request = take_front(free_);
+    Request& request = free_.pop();
+    if (!free_.empty()) free_.front().prefetch();
+    ++in_use_;
     request.line = line;
     request.bytes = bytes;
     request.sectors = sectors_touched(bytes);
@@ -141,18 +134,23 @@ class RequestPool final : private tlm::tlm_mm_interface {
     if (request.exposed) [[unlikely]] {
       request.release();  // Others may still hold references.
     } else {
-      free_.push_front(request);
+      recycle(request);
     }
   }
 
-  [[nodiscard]] std::size_t in_use() const { return requests_.size() - free_.size(); }
+  [[nodiscard]] std::size_t in_use() const { return in_use_; }
 
  private:
+  void recycle(Request& request) {
+    --in_use_;
+    free_.push_front(request);
+  }
   void grow();
   void free(tlm::tlm_generic_payload* payload) override;
 
   std::deque<Request> requests_;
   RequestQueue free_;
+  std::size_t in_use_ = 0;
 };
 
 }  // namespace warpline

@@ -2,11 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "warpline/core/delay_line.h"
 
 namespace warpline {
+namespace {
+
+bool is_write(const Request& request) { return request.tag.kind != AccessKind::read; }
+
+}  // namespace
 
 struct DramChannel::Port {
   Port(DramChannel& owner, Chip& chip, unsigned number)
@@ -17,9 +23,7 @@ struct DramChannel::Port {
     socket.offer_arrivals_to<&Port::take_request>(*this);
   }
 
-  bool take_request(Request& request, Cycle now) {
-    return socket.can_send(now) && channel.take_request(request, index, now);
-  }
+  bool take_request(Request& request, Cycle now) { return channel.take_request(request, *this, now); }
 
   DramChannel& channel;
   const unsigned index;
@@ -34,6 +38,7 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, Chip& chip, const 
       map_(map),
       row_shift_(std::countr_zero(config.row_bytes / chip.config.line_bytes)),
       banks_(config.banks()),
+      refill_slack_(std::min(config.read_queue, config.write_queue) / 8 * config.sector_cycles()),
       controller_(config, clock().mhz(), chip.ledger) {
   for (unsigned i = 0; i < map.slices_per_channel(); ++i) ports_.push_back(std::make_unique<Port>(*this, chip, i));
 }
@@ -44,45 +49,61 @@ TargetPort& DramChannel::from_slice(unsigned slice) { return ports_.at(slice)->s
 
 void DramChannel::tick(Cycle now) {
   catch_up(now);
-  for (std::size_t left = ports_.size(), index = first_port_; left != 0; --left) {
+  const std::size_t count = ports_.size();
+  for (std::size_t left = count, index = first_port_; left != 0; --left) {
     Port& port = *ports_[index];
     port.socket.respond_from(port.answers, now);
-    port.socket.offer_waiting(now);
-    if (++index == ports_.size()) index = 0;
+    while (port.socket.due(now) != nullptr && can_admit(*port.socket.due(now), port, now)) {
+      admit(port.socket.pop(), port.index, now);
+    }
+    if (++index == count) index = 0;
   }
-  wake_for_next_answer(now);
+  ask_for_tick(now);
 }
 
-bool DramChannel::take_request(Request& request, unsigned port, Cycle now) {
+bool DramChannel::take_request(Request& request, Port& port, Cycle now) {
   catch_up(now);
-  const bool is_write = request.tag.kind != AccessKind::read;
-  if (!controller_.has_room(is_write)) {
-    wake_at(controller_.next_start());
-    return false;
-  }
-  const auto [bank, row] = banks_((map_.place_of(request.line).index * ports_.size() + port) >> row_shift_);
+  const bool fits = can_admit(request, port, now);
+  if (fits) admit(request, port.index, now);
+  ask_for_tick(now, !fits);
+  return fits;
+}
+
+inline bool DramChannel::can_admit(const Request& request, const Port& port, Cycle now) const {
+  return port.socket.can_send(now) && controller_.has_room(is_write(request));
+}
+
+void DramChannel::admit(Request& request, unsigned port, Cycle now) {
+  const auto [bank, row] = banks_((map_.place_of(request.line).index * map_.slices_per_channel() + port) >> row_shift_);
   const BankRequest entry{&request, row, request.tag.kernel, static_cast<std::uint16_t>(port),
                           static_cast<std::uint16_t>(request.sector_count())};
-  controller_.add(entry, is_write, bank, now);
-  first_port_ = port + 1 == ports_.size() ? 0 : port + 1;
-  wake_for_next_answer(now);
-  return true;
+  controller_.add(entry, is_write(request), bank, now);
+  first_port_ = port + 1 == map_.slices_per_channel() ? 0 : port + 1;
 }
 
-void DramChannel::catch_up(Cycle now) {
+inline void DramChannel::catch_up(Cycle now) {
   controller_.follow_clock(clock().mhz());
-  while (const auto served = controller_.serve(now)) {
-    ports_[served->what.port]->answers.push(*served->what.request, served->done);
+  while (controller_.is_behind(now)) {
+    if (const auto served = controller_.step(now)) {
+      ports_[served->what.port]->answers.push(*served->what.request, served->done);
+    }
   }
 }
 
-// Nothing outside sees a request get the bus, so that needs no tick of its own.
-void DramChannel::wake_for_next_answer(Cycle now) {
+// Nothing outside sees a request get the bus, so that needs a tick only if another waits for its place in the queue.
+inline void DramChannel::ask_for_tick(Cycle now, bool needs_room) {
   if (controller_.next_start() == kNever) return;
+  Cycle next_answer = kNever;
   for (const auto& port : ports_) {
-    if (!port->answers.empty() && port->answers.due(now) == nullptr) return;  // That one wakes the channel first.
+    needs_room |= port->socket.due(now) != nullptr;
+    if (port->answers.first_due() > now) next_answer = std::min(next_answer, port->answers.first_due());
   }
-  wake_at(controller_.next_done());
+  if (needs_room) {
+    const Cycle deadline = std::min(controller_.next_start() + refill_slack_, controller_.next_done());
+    if (deadline < next_answer) wake_at(deadline);
+  } else if (next_answer == kNever) {
+    wake_at(controller_.next_done());
+  }
 }
 
 }  // namespace warpline

@@ -27,14 +27,17 @@ class DramChannel final : public sc_core::sc_module, private Clocked {
   struct Port;
 
   void tick(Cycle now) override;
-  bool take_request(Request& request, unsigned port, Cycle now);
+  bool take_request(Request& request, Port& port, Cycle now);
+  [[nodiscard]] bool can_admit(const Request& request, const Port& port, Cycle now) const;
+  void admit(Request& request, unsigned port, Cycle now);
   void catch_up(Cycle now);
-  void wake_for_next_answer(Cycle now);
+  void ask_for_tick(Cycle now, bool needs_room = false);
 
   const AddressMap map_;
   const unsigned row_shift_;  // From lines to rows.
   const Interleave banks_;
-  unsigned first_port_ = 0;  // Whose turn it is when the queues are full.
+  const Cycle refill_slack_;  // A full queue is topped up before an eighth of it has drained.
+  unsigned first_port_ = 0;   // Whose turn it is when the queues are full.
   std::vector<std::unique_ptr<Port>> ports_;
   DramController controller_;
 };

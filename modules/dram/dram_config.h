@@ -4,6 +4,7 @@
 #include <string>
 
 #include "warpline/core/parameters.h"
+#include "warpline/core/types.h"
 
 namespace warpline {
 
@@ -36,6 +37,8 @@ struct DramConfig {
   bool refresh_per_bank = false;
 
   [[nodiscard]] unsigned banks() const { return bank_groups * banks_per_group; }
+  /// How many memory cycles a sector holds the bus.
+  [[nodiscard]] unsigned sector_cycles() const { return kSectorBytes * 8 / (2 * bus_bits); }
   /// Of all channels, in one memory cycle.
   [[nodiscard]] double peak_bytes_per_cycle() const { return 2.0 * channels * bus_bits / 8; }
 

@@ -18,6 +18,7 @@ DramController::DramController(const DramConfig& config, double mhz, Ledger& led
       config_(config) {
   sides_[0].capacity = config.read_queue;
   sides_[1].capacity = config.write_queue;
+  for (Side& side : sides_) side.by_bank.resize(config.banks());
   next_refresh_ = timing_.refresh_step;
 }
 
@@ -26,7 +27,7 @@ void DramController::add(const BankRequest& request, bool is_write, unsigned ban
   ++side.queued;
   ++side.waiting;
   side.waiting_banks |= bit(bank);
-  banks_[bank].waiting[is_write].push_back(request);
+  side.by_bank[bank].push_back(request);
   if (commit_banks(now + 1)) plan(now + 1);
 }
 
@@ -37,9 +38,11 @@ Cycle DramController::next_done() const {
   return (done + timing_.sector - 1) & -timing_.sector;  // So that channels on a fast clock share their wake-ups.
 }
 
-std::optional<DramController::Served> DramController::refresh_and_serve(Cycle now) {
-  while (next_refresh_ <= std::min(now, plan_.start)) refresh(now);
-  if (now < plan_.start) return std::nullopt;
+std::optional<DramController::Served> DramController::step(Cycle now) {
+  if (next_refresh_ <= plan_.start) {
+    refresh(now);
+    return std::nullopt;
+  }
 
   const auto [start, is_write, position] = plan_;
   Side& side = sides_[is_write];
@@ -87,7 +90,7 @@ void DramController::refresh(Cycle now) {
   plan(cycle);
 }
 
-void DramController::choose_side() {
+inline void DramController::choose_side() {
   const auto& [reads, writes] = sides_;
   if (turn_left_ != 0 && sides_[writing_].waiting != 0) return;
   if (writing_) {
@@ -111,7 +114,7 @@ bool DramController::commit_banks(Cycle now) {
 
     const unsigned index = std::countr_zero(ready);
     Bank& bank = banks_[index];
-    std::vector<BankRequest>& waiting = bank.waiting[writing_];
+    std::vector<BankRequest>& waiting = side.by_bank[index];
     const auto chosen = waiting.begin() + scheduler_->pick(waiting, bank.open_row);
     bank.next = *chosen;
     bank.next.request->prefetch();
@@ -144,13 +147,17 @@ void DramController::plan(Cycle now) {
   const Cycle turnaround = is_write ? timing_.read_to_write : timing_.write_to_read;
   const Cycle earliest = std::max(now, bus_free_at_ + (is_write != bus_was_writing_ ? turnaround : 0));
 
-  plan_ = {.is_write = is_write};
+  Plan best{.is_write = is_write};
   const std::vector<std::uint8_t>& banks = sides_[is_write].committed_banks;
-  for (unsigned position = 0; position < banks.size() && plan_.start != earliest; ++position) {
+  for (unsigned position = 0; position < banks.size() && best.start != earliest; ++position) {
     const unsigned index = banks[position];
     const Cycle start = std::max({earliest, usable_at_[index], group_free_at_[index & (config_.bank_groups - 1)]});
-    if (start < plan_.start) plan_ = {start, is_write, position};
+    if (start < best.start) best = {start, is_write, position};
   }
+  plan_ = best;
+  if (best.start == kNever) return;
+  prefetch_host(&banks_[banks[best.position]]);
+  prefetch_host(sides_[writing_].by_bank[banks[best.position]].data());
 }
 
 }  // namespace warpline

@@ -32,13 +32,12 @@ class DramController {
   }
 
   [[nodiscard]] bool has_room(bool is_write) const { return sides_[is_write].queued < sides_[is_write].capacity; }
-  /// Only when serve(now) has nothing more to give.
+  /// Only while it is not behind.
   void add(const BankRequest& request, bool is_write, unsigned bank, Cycle now);
-  /// The next request that got the bus at or before `now`.
-  std::optional<Served> serve(Cycle now) {
-    if (now < plan_.start && now < next_refresh_) return std::nullopt;
-    return refresh_and_serve(now);
-  }
+  /// Whether a request got the bus, or a refresh began, at or before `now`.
+  [[nodiscard]] bool is_behind(Cycle now) const { return plan_.start <= now || next_refresh_ <= now; }
+  /// Does the first such thing. Gives the request, if it was one.
+  std::optional<Served> step(Cycle now);
 
   /// When the next request gets the bus and when it is done, unless others come first. kNever if none waits.
   [[nodiscard]] Cycle next_start() const { return plan_.start; }
@@ -50,7 +49,6 @@ class DramController {
     std::uint64_t open_row = kNoRow;
     Cycle closable_at = 0;
     Cycle openable_at = 0;
-    std::array<std::vector<BankRequest>, 2> waiting;  // Reads, writes.
   };
 
   /// The reads or the writes.
@@ -59,6 +57,7 @@ class DramController {
     unsigned queued = 0;
     unsigned waiting = 0;  // Those to which no bank has committed.
     std::uint64_t waiting_banks = 0;
+    std::vector<std::vector<BankRequest>> by_bank;
     std::vector<std::uint8_t> committed_banks;  // Oldest first.
   };
 
@@ -68,7 +67,6 @@ class DramController {
     unsigned position = 0;  // In committed_banks.
   };
 
-  std::optional<Served> refresh_and_serve(Cycle now);
   void refresh(Cycle now);
   void choose_side();
   bool commit_banks(Cycle now);

@@ -12,7 +12,7 @@ Cycle cycles(double ns, double mhz) { return static_cast<Cycle>(std::ceil(ns * m
 
 DramTiming::DramTiming(const DramConfig& config, double memory_mhz)
     : mhz(memory_mhz),
-      sector(kSectorBytes * 8 / (2 * config.bus_bits)),
+      sector(config.sector_cycles()),
       latency(cycles(config.latency_ns, mhz)),
       activate(cycles(config.activate_ns, mhz)),
       precharge(cycles(config.precharge_ns, mhz)),

@@ -3,16 +3,19 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <boost/intrusive/slist.hpp>
 #include <cmath>
 
 #include "warpline/core/delay_line.h"
+#include "warpline/core/linked_queue.h"
 #include "warpline/core/throttle.h"
 
 namespace warpline {
 
 /// Where one link meets the crossbar: an input for what arrives on it, and an output for what leaves on it.
-class Crossbar::Port : public Clocked, public QueueHook {
+class Crossbar::Port : public Clocked {
+ public:
+  Port* next = nullptr;  // Among the inputs blocked by one output.
+
  protected:
   Port(Crossbar& crossbar, double flits_per_cycle)
       : Clocked(crossbar.chip_.clock(Domain::noc)),
@@ -46,9 +49,9 @@ class Crossbar::Port : public Clocked, public QueueHook {
     while (leaving_.due(now) != nullptr && link.can_send(now)) {
       send(leaving_.pop());
       if (blocked_.empty()) continue;
-      Port& next = take_front(blocked_);
-      next.is_blocked_ = false;
-      next.link().offer_waiting(now);
+      Port& first = blocked_.pop();
+      first.is_blocked_ = false;
+      first.link().offer_waiting(now);
     }
     if (!is_blocked_) link.offer_waiting(now);
   }
@@ -63,7 +66,7 @@ class Crossbar::Port : public Clocked, public QueueHook {
   DelayLine leaving_{*this};
   const std::uint32_t capacity_;
   bool is_blocked_ = false;  // It is in some output's queue of blocked inputs.
-  boost::intrusive::slist<Port, boost::intrusive::base_hook<QueueHook>, boost::intrusive::cache_last<true>> blocked_;
+  LinkedQueue<Port> blocked_;
 };
 
 class Crossbar::SlicePort final : public Port {
