@@ -1,0 +1,110 @@
+// Every link of a whole GPU, watched by a protocol checker while real kernels run.
+#include <deque>
+
+#include "system_fixture.h"
+#include "warpline/test_support/blocking_memory.h"
+#include "warpline/test_support/protocol_checker.h"
+
+namespace warpline::test {
+namespace {
+
+class Links : public SystemTest {
+ protected:
+  struct Traffic {
+    std::uint64_t links = 0, requests = 0, read_sectors = 0, write_sectors = 0, held = 0;
+  };
+
+  Links() {
+    options.connect = [this](tlm::tlm_initiator_socket<>& from, tlm::tlm_target_socket<>& to) {
+      checkers_[from.basename()].emplace_back(sc_core::sc_gen_unique_name("checker")).insert(from, to);
+    };
+  }
+  ~Links() override { device.reset(); }
+
+  /// Over the links that leave a socket whose name starts with `socket`.
+  Traffic checked_traffic(const std::string& socket) {
+    Traffic sum;
+    for (const auto& [name, checkers] : checkers_) {
+      if (!name.starts_with(socket)) continue;
+      for (const ProtocolChecker& checker : checkers) {
+        EXPECT_THAT(checker.violations(), testing::IsEmpty()) << name;
+        EXPECT_EQ(checker.responses(), checker.requests()) << name;
+        ++sum.links;
+        sum.requests += checker.requests();
+        sum.read_sectors += checker.read_sectors();
+        sum.write_sectors += checker.write_sectors();
+        sum.held += checker.held_requests() + checker.held_responses();
+      }
+    }
+    return sum;
+  }
+
+  void expect_legal_and_conserved() {
+    device->advance(std::chrono::microseconds(100));  // For the last write-backs.
+    device->synchronize();
+    to_l1 = checked_traffic("to_l1");
+    to_noc = checked_traffic("to_noc");
+    to_l2 = checked_traffic("to_slice");
+    to_dram = checked_traffic("to_dram");
+    const unsigned slices = config.dram.channels * config.l2.slices_per_channel;
+    EXPECT_EQ(to_l1.links + to_noc.links + to_l2.links + to_dram.links, 2 * (config.sm.count + slices));
+
+    using enum Counter;
+    const Counters& count = kernels.at(1).cost.counters;
+    EXPECT_EQ(to_l1.write_sectors, count[l1_store_sectors] + count[l1_atomic_sectors]);
+    EXPECT_EQ(to_noc.read_sectors, count[l1_miss_sectors] + count[constant_fill_sectors]);
+    EXPECT_EQ(to_l2.requests, to_noc.requests);
+    EXPECT_EQ(to_l2.read_sectors, to_noc.read_sectors);
+    EXPECT_EQ(to_l2.read_sectors, count[l2_read_sectors]);
+    EXPECT_EQ(to_l2.write_sectors, to_noc.write_sectors);
+    EXPECT_EQ(to_l2.write_sectors, count[l2_write_sectors] + count[l2_atomic_sectors]);
+    EXPECT_EQ(to_dram.read_sectors, count[l2_fill_sectors]);
+    EXPECT_EQ(to_dram.write_sectors, count[l2_writeback_sectors]);
+    EXPECT_GT(to_dram.read_sectors, 0U);
+    if (options.memory) return;
+    EXPECT_EQ(to_dram.read_sectors, count[dram_read_sectors]);
+    EXPECT_EQ(to_dram.write_sectors, count[dram_write_sectors]);
+  }
+
+  Traffic to_l1, to_noc, to_l2, to_dram;
+  std::deque<BlockingMemory> memories;
+
+ private:
+  std::map<std::string, std::deque<ProtocolChecker>> checkers_;
+};
+
+TEST_F(Links, AreLegalAndConserveSectorsOnAV100) {
+  start("v100");
+  churn();
+  expect_legal_and_conserved();
+}
+
+TEST_F(Links, AreLegalAndConserveSectorsOnAnOddShape) {
+  start("v100", {"sm.count=81", "dram.channels=3", "memory.line_bytes=64"});
+  churn();
+  expect_legal_and_conserved();
+}
+
+TEST_F(Links, AreLegalAndConserveSectorsUnderBackPressure) {
+  start("tiny", {"sm.count=16", "clocks.memory_mhz=100"});
+  churn();
+  expect_legal_and_conserved();
+  for (const Traffic& level : {to_l1, to_noc, to_l2, to_dram}) EXPECT_GT(level.held, 0U);
+  EXPECT_GT(to_dram.write_sectors, 0U);
+}
+
+TEST_F(Links, AForeignBlockingMemoryServesAsDram) {
+  options.memory = [this](unsigned /*slice*/) -> tlm::tlm_target_socket<>& {
+    return memories.emplace_back(sc_core::sc_gen_unique_name("memory")).socket;
+  };
+  start("tiny");
+  churn();
+  expect_legal_and_conserved();
+
+  std::uint64_t served = 0;
+  for (const BlockingMemory& memory : memories) served += memory.reads() + memory.writes();
+  EXPECT_EQ(served, to_dram.requests);
+}
+
+}  // namespace
+}  // namespace warpline::test

@@ -1,0 +1,17 @@
+if(NOT CUDAToolkit_FOUND)
+  return()
+endif()
+
+add_custom_target(workload_programs)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  warpline_cuda_program(${name} ${source})
+  add_dependencies(workload_programs ${name}_program)
+  list(APPEND quoted_names \"${name}\")
+endforeach()
+list(JOIN quoted_names , quoted_names)
+
+warpline_tests(workloads warpline::cli warpline::test_support nlohmann_json::nlohmann_json)
+add_dependencies(workloads_tests workload_programs warpline cudart)
+target_compile_definitions(workloads_tests PRIVATE WORKLOAD_NAMES=${quoted_names} TOOL_FOLDERS="${PROJECT_BINARY_DIR}/bin:${PROJECT_BINARY_DIR}/programs")

@@ -1,0 +1,39 @@
+// Each program checks itself against a reference on the CPU.
+#include "../platform/cli/shell.h"
+
+namespace warpline::test {
+namespace {
+
+class Workload : public ShellTest, public testing::WithParamInterface<std::string> {
+ protected:
+  /// Gives the report's kernels.
+  nlohmann::json run_and_expect_pass(const std::string& options) {
+    expect_ending("warpline run --out out " + options + " -- " + GetParam(), 0);
+    EXPECT_THAT(out, testing::EndsWith("PASS\n")) << options;
+    EXPECT_EQ(report()["complete"], true) << options;
+    EXPECT_THAT(report()["warnings"], testing::IsEmpty()) << options;
+    EXPECT_THAT(report()["kernels"], testing::Not(testing::IsEmpty())) << options;
+    return report()["kernels"];
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(All, Workload, testing::Values(WORKLOAD_NAMES), [](const auto& name) { return name.param; });
+
+// The extra workloads print a digest of their results, so equal output means equal bits.
+TEST_P(Workload, PassesWithTheSameOutputOnEveryGpuAndInEveryMode) {
+  run_and_expect_pass("--gpu v100");
+  const std::string first = out;
+  for (const char* options : {"--gpu v100 --mode functional", "--gpu rtx3090", "--gpu rtx3090 --mode functional",
+                              "--gpu tiny", "--gpu v100 --set ptx.lower=false"}) {
+    run_and_expect_pass(options);
+    EXPECT_EQ(out, first) << options;
+  }
+}
+
+TEST_P(Workload, TwoRunsGiveIdenticalKernelResults) {
+  const nlohmann::json first = run_and_expect_pass("");
+  EXPECT_EQ(run_and_expect_pass(""), first);
+}
+
+}  // namespace
+}  // namespace warpline::test
