@@ -1,0 +1,7 @@
+if(NOT CUDAToolkit_FOUND)
+  return()
+endif()
+
+warpline_cuda_program(startup startup.cu)
+add_custom_target(bench_programs)
+add_dependencies(bench_programs startup_program workload_programs warpline warpline-workload cudart)

@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Times every workload, at a small and a large size, through each way of running it.
+
+CPU time is user plus system time of the whole process tree, start-up included.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+SOURCES = ROOT / "sc_tests/workloads"
+
+# The arguments of each size. The small ones are the programs' defaults.
+MAIN_WORKLOADS = {
+    "vector_add": {"small": "524288", "large": "16777216"},
+    "transpose": {"small": "448", "large": "2560"},
+    "sgemm": {"small": "256 64", "large": "768 256"},
+    "reduction": {"small": "819200", "large": "26214400"},
+    "stencil": {"small": "256 4", "large": "1536 4"},
+    "histogram": {"small": "1638400", "large": "52428800"},
+    "bfs": {"small": "20480", "large": "655360"},
+    "nbody": {"small": "20480 64", "large": "40960 1024"},
+    "spmv": {"small": "30720", "large": "983040"},
+    "streams": {"small": "40960", "large": "1310720"},
+}
+EXTRA_WORKLOADS = {
+    "bitonic_sort": {"small": "16384", "large": "262144"},
+    "radix_sort": {"small": "10007", "large": "320009"},
+    "chained_scan": {"small": "500000", "large": "16000000"},
+    "fft": {"small": "160", "large": "5120"},
+    "alignment": {"small": "448", "large": "2560"},
+    "heat3d": {"small": "29 3", "large": "99 3"},
+    "math_library": {"small": "8000", "large": "256000"},
+    "queens": {"small": "10", "large": "12"},
+    "hash_table": {"small": "40000", "large": "1280000"},
+    "kmeans": {"small": "15000", "large": "480000"},
+}
+WORKLOADS = MAIN_WORKLOADS | EXTRA_WORKLOADS
+SIZES = ["small", "large"]
+INTERFACES = ["executable", "source", "yaml", "functional"]
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    cpu_s: float
+    peak_mib: float
+
+
+class RunFailed(Exception):
+    pass
+
+
+def measure(command: list[str], must_print_pass: bool = True) -> Cost:
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        with subprocess.Popen(command, stdout=output, stderr=output) as child:
+            _, child.returncode, usage = os.wait4(child.pid, 0)
+        output.seek(0)
+        lines = output.read().splitlines()
+    if child.returncode != 0 or (must_print_pass and "PASS" not in lines):
+        raise RunFailed("\n".join([f"{shlex.join(command)} failed:", *lines[-5:]]))
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options = options
+        self.scratch = scratch
+
+    def program(self, name: str, arguments: list[str], interface: str) -> list[str]:
+        source = SOURCES / f"{'extra/' if name in EXTRA_WORKLOADS else ''}{name}.cu"
+        if interface == "source":
+            return [str(source), *arguments]
+        if interface != "yaml":
+            return [str(BUILD / "programs" / name), *arguments]
+        ptx, workload = self.scratch / f"{name}.ptx", self.scratch / f"{name}.yaml"
+        if not ptx.exists():
+            subprocess.run(["nvcc", "-arch=sm_75", "-ptx", source, "-o", ptx], check=True)
+        # In a process of its own, since a child's peak memory starts from this one's.
+        subprocess.run([Path(__file__).with_name("workload_files.py"), ptx, workload, name, *arguments], check=True)
+        return [str(workload)]
+
+    def run(self, name: str, arguments: list[str], interface: str, runs: int) -> tuple[Cost, int]:
+        """Gives the median cost, and the number of warp instructions."""
+        mode = "functional" if interface == "functional" else "timed"
+        out = self.scratch / "out"
+        command = [str(BUILD / "bin/warpline"), "run", "--gpu", self.options.gpu, "--mode", mode, "--out", str(out)]
+        command += ["--", *self.program(name, arguments, interface)]
+        if interface == "source":
+            measure(command)  # Compiles it, if it is not in the cache yet.
+        cost = statistics.median_low(measure(command, interface != "yaml") for _ in range(runs))
+        return cost, json.loads((out / "report.json").read_text())["totals"]["warp_instructions"]
+
+    def print_table(self, size: str) -> None:
+        print(f"\n{size + ' size':14}{'interface':12}{'CPU s':>9}{'warp instructions':>19}{'million/s':>11}{'MiB':>7}")
+        rates: dict[str, list[float]] = {interface: [] for interface in self.options.interface}
+        for name in self.options.workloads:
+            for interface in rates:
+                if interface == "yaml" and name in EXTRA_WORKLOADS:
+                    continue
+                runs = self.options.repeat if size == "small" else 1
+                cost, instructions = self.run(name, WORKLOADS[name][size].split(), interface, runs)
+                rates[interface].append(rate := instructions / cost.cpu_s / 1e6)
+                print(f"{name:14}{interface:12}{cost.cpu_s:9.3f}{instructions:19,}{rate:11.2f}{cost.peak_mib:7.0f}")
+        for interface, values in rates.items():
+            if values:
+                print(f"{'geometric mean':15}{interface:39}{statistics.geometric_mean(values):11.2f}")
+
+    def print_comparison(self) -> None:
+        print(f"\n{'against the peer':17}{'CPU s':>8}{'peer s':>9}{'speed-up':>10}{'MiB':>7}{'peer MiB':>10}")
+        speed_ups: dict[str, float] = {}
+        for name in ["startup", *self.options.workloads]:
+            arguments = WORKLOADS[name]["small"].split() if name in WORKLOADS else []
+            ours, _ = self.run(name, arguments, "executable", self.options.repeat)
+            try:
+                peer = measure([*shlex.split(self.options.peer), *self.program(name, arguments, "executable")])
+            except RunFailed:
+                print(f"{name:17}{ours.cpu_s:8.3f}   the peer fails")
+                continue
+            speed_ups[name] = peer.cpu_s / ours.cpu_s
+            print(f"{name:17}{ours.cpu_s:8.3f}{peer.cpu_s:9.2f}{speed_ups[name]:10.0f}", end="")
+            print(f"{ours.peak_mib:7.0f}{peer.peak_mib:10.0f}")
+        for label, group in (("main", MAIN_WORKLOADS), ("extra", EXTRA_WORKLOADS)):
+            if values := [speed_ups[name] for name in group if name in speed_ups]:
+                print(f"{f'geometric mean of {len(values)} {label}':34}{statistics.geometric_mean(values):10.0f}")
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("workloads", nargs="*", help="names, or `main` or `extra` for ten each (default: all)")
+    parser.add_argument("--size", action="append", choices=SIZES)
+    parser.add_argument("--interface", action="append", choices=INTERFACES)
+    parser.add_argument("--gpu", default="v100")
+    parser.add_argument("--repeat", type=int, default=5, help="runs of each small size, of which the median counts")
+    parser.add_argument("--peer", metavar="COMMAND", help="also time `COMMAND PROGRAM ARGS...` at the small size")
+    options = parser.parse_args()
+
+    groups = {"main": list(MAIN_WORKLOADS), "extra": list(EXTRA_WORKLOADS)}
+    options.workloads = [name for word in options.workloads or groups for name in groups.get(word, [word])]
+    if unknown := [name for name in options.workloads if name not in WORKLOADS]:
+        parser.error(f"no workload is called {unknown[0]}; there are {', '.join(WORKLOADS)}")
+    if options.repeat < 1:
+        parser.error("--repeat must be at least 1")
+    options.size = options.size or SIZES
+    options.interface = options.interface or INTERFACES
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
+        try:
+            for size in options.size:
+                bench.print_table(size)
+            if options.peer:
+                bench.print_comparison()
+        except (RunFailed, OSError) as error:
+            sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
