@@ -1,0 +1,225 @@
+// Loads, stores, atomics, fences and address conversions.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "warpline/ptx/decode/translator.h"
+#include "warpline/ptx/execute/memory.h"
+#include "warpline/ptx/execute/system.h"
+
+namespace warpline::ptx {
+namespace {
+
+constexpr unsigned kMaxAccessBytes = 16;
+
+/// What loads, stores and atomics have in common: where they go, and in what order.
+class Address {
+ public:
+  Address(Decoder& d, std::size_t operand_index) : d_(d) {
+    take_modifiers();
+    const Operand& brackets = d.operand(operand_index);
+    if (brackets.kind != Operand::address || brackets.elements.size() != 1) throw DecodeError{"expected an address in brackets"};
+    base_ = brackets.elements[0];
+    access.offset = static_cast<std::int64_t>(std::exchange(base_.value, 0));
+    if (base_.kind != Operand::integer) symbol_ = &d.symbol(base_);
+    if (symbol_ != nullptr && symbol_->kind == Symbol::variable) {
+      // Outside a kernel, a parameter that has an address is a copy in local memory.
+      const bool is_copy = access.space == StateSpace::param && symbol_->space == StateSpace::local;
+      if (access.space != StateSpace::generic && access.space != symbol_->space && !is_copy) {
+        throw DecodeError{fmt::format("'{}' is in another state space", base_.name)};
+      }
+      access.space = symbol_->space;
+    } else if (access.space == StateSpace::param && !d.translator.in_kernel() && !is_argument()) {
+      access.space = StateSpace::local;
+    }
+    access.read_only |= access.space == StateSpace::constant || access.space == StateSpace::param;
+  }
+
+  Access access;
+
+  [[nodiscard]] bool is_argument() const { return symbol_ != nullptr && symbol_->kind == Symbol::argument; }
+  [[nodiscard]] bool is_kernel_parameter() const {
+    return symbol_ != nullptr && symbol_->kind == Symbol::variable && access.space == StateSpace::param;
+  }
+  [[nodiscard]] const Symbol& symbol() const { return *symbol_; }
+
+  /// The offset into parameters or an argument of `size` bytes, for an access whose address is known now.
+  [[nodiscard]] std::uint32_t checked_offset(std::uint64_t size) const {
+    const std::uint64_t offset = symbol_->address + access.offset;
+    if (offset > size || access.bytes > size - offset || offset % std::min<unsigned>(access.bytes, 4) != 0) {
+      throw DecodeError{fmt::format("this access is misaligned or outside '{}'", base_.name)};
+    }
+    return static_cast<std::uint32_t>(offset);
+  }
+
+  Node node(Node::Kind kind, const Handlers& handlers) {
+    if (kind != Node::load && access.read_only) throw DecodeError{"this state space cannot be written"};
+    const bool narrow = access.space > StateSpace::global || (symbol_ != nullptr && symbol_->kind == Symbol::reg && symbol_->type.bytes < 8);
+    Words address = d_.read(base_, narrow ? kWord : kDoubleWord);
+    address.resize(2, kZero);
+    return {.kind = kind, .handlers = &handlers, .cost = "m", .sources = address, .access = access};
+  }
+
+ private:
+  void take_modifiers() {
+    Opcode& opcode = d_.opcode;
+    access.space = opcode.take_space().value_or(StateSpace::generic);
+    opcode.take("weak");
+    opcode.take("mmio");
+    access.ordered = opcode.take("volatile|relaxed|acquire|release|acq_rel").has_value();
+    const bool within_block = opcode.take("cta|cluster|gpu|sys") == 0;
+    access.read_only = opcode.take("nc").has_value();
+    access.bypasses_l1 = opcode.take("cg|cv").has_value() || (access.ordered && !within_block);
+    opcode.take("ca|cs|lu|wb|wt");
+    const bool has_cache_policy = opcode.take("L2::cache_hint").has_value();
+    opcode.drop_starting_with("L1::");
+    opcode.drop_starting_with("L2::");
+    if (has_cache_policy) d_.read(d_.operand_count() - 1, kDoubleWord);
+  }
+
+  Decoder& d_;
+  Operand base_;
+  const Symbol* symbol_ = nullptr;
+};
+
+/// The registers that a load or store moves.
+struct Data {
+  Type type;
+  std::vector<Operand> elements;
+
+  Data(Decoder& d, std::size_t operand_index, Access& access) : type(d.take_type()), elements(d.elements(d.operand(operand_index))) {
+    const unsigned count = std::array{2, 4, 8, 1}[d.opcode.take("v2|v4|v8").value_or(3)];
+    if (type == kPredicate || count * type.bytes > kMaxAccessBytes) d.unsupported();
+    if (elements.size() != count) throw DecodeError{fmt::format("expected {} values to move, found {}", count, elements.size())};
+    access.bytes = count * type.bytes;
+  }
+};
+
+void load_kernel_parameter(Decoder& d, const Address& address, const Data& data) {
+  std::uint32_t offset = address.checked_offset(d.translator.program().info.parameter_bytes);
+  const auto bytes = std::min<std::uint8_t>(data.type.bytes, 4);
+  const Constant::Kind kind = data.type.is_signed() && bytes < 4 ? Constant::signed_parameter : Constant::parameter;
+  for (const Operand& element : data.elements) {
+    for (const Value word : d.target(element, data.type)) {
+      d.builder.move({word}, {d.builder.graph().constant({kind, bytes, offset})});
+      offset += bytes;
+    }
+  }
+}
+
+void load_argument(Decoder& d, const Address& address, const Data& data) {
+  const auto& words = address.symbol().words;
+  const std::uint32_t offset = address.checked_offset(4 * words.size());
+  const auto first = words.begin() + offset / 4;
+  unpack(d, {first, first + (address.access.bytes + 3) / 4}, data.elements, data.type, offset % 4);
+}
+
+void decode_ld(Decoder& d) {
+  Address address(d, 1);
+  const Data data(d, 0, address.access);
+  if (address.is_kernel_parameter()) return load_kernel_parameter(d, address, data);
+  if (address.is_argument()) return load_argument(d, address, data);
+
+  const bool is_packed = data.type.bytes < 4 && data.elements.size() > 1;
+  Node node = address.node(Node::load, load_handlers(address.access.bytes, data.type.is_signed() && !is_packed));
+  if (is_packed) {
+    node.results = d.builder.temporaries((address.access.bytes + 3) / 4);
+  } else {
+    for (const Operand& element : data.elements) node.results = node.results + d.target(element, data.type);
+  }
+  d.builder.emit(node);
+  if (is_packed) unpack(d, node.results, data.elements, data.type);
+}
+
+void store_argument(Decoder& d, const Address& address, const Words& value) {
+  const auto& words = address.symbol().words;
+  const std::uint32_t offset = address.checked_offset(4 * words.size());
+  const auto first = words.begin() + offset / 4;
+  if (address.access.bytes >= 4) return d.builder.move({first, first + value.size()}, value);
+  d.builder.emit("bfi.b32", {*first}, {value[0], *first, d.builder.literal(offset % 4 * 8), d.builder.literal(8 * address.access.bytes)});
+}
+
+void decode_st(Decoder& d) {
+  Address address(d, 0);
+  const Data data(d, 1, address.access);
+  const Words value = pack(d, data.elements, data.type);
+  if (address.is_argument()) return store_argument(d, address, value);
+  Node node = address.node(Node::store, store_handlers(address.access.bytes));
+  node.sources = node.sources + value;
+  d.builder.emit(node);
+}
+
+void decode_atomic(Decoder& d) {
+  const std::size_t address_index = d.opcode.mnemonic() == "atom" ? 1 : 0;
+  Address address(d, address_index);
+  Opcode operation = std::exchange(d.opcode, Opcode(""));
+  operation.rename("atom");
+  if (address.access.space == StateSpace::shared && operation.has("f32")) operation.add("noftz");  // Only L2 flushes.
+  const Semantics& semantics = *d.require_form(operation).semantics;
+  address.access.bytes = semantics.result.bytes;
+  address.access.ordered = address.access.bypasses_l1 = true;
+  Node node = address.node(Node::atomic, *semantics.plain);
+  for (unsigned index = 1; index < semantics.source_count; ++index) {
+    node.sources = node.sources + d.read(address_index + index, semantics.sources[index]);
+  }
+  node.results = address_index == 1 ? d.target(0, semantics.result) : d.builder.temporaries(semantics.result.words());
+  d.builder.emit(node);
+}
+
+std::uint32_t window_of(StateSpace space) {
+  if (space == StateSpace::shared) return kSharedWindow;
+  return space == StateSpace::local ? kLocalWindow : kParameterWindow;
+}
+
+StateSpace require_space(Decoder& d) {
+  const std::optional<StateSpace> space = d.opcode.take_space();
+  if (!space) d.unsupported();
+  return *space == StateSpace::param && !d.translator.in_kernel() ? StateSpace::local : *space;
+}
+
+void decode_cvta(Decoder& d) {
+  const bool to_generic = !d.opcode.take("to");
+  const StateSpace space = require_space(d);
+  const Type type = d.require("u64|u32") == 0 || to_generic ? kDoubleWord : kWord;
+  const Words from = d.read(1, type);
+  const Words to = d.target(0, type);
+  if (space == StateSpace::global) return d.builder.move(to, from);
+  if (space != StateSpace::constant) return d.builder.move(to, {from[0], to_generic ? d.builder.literal(window_of(space)) : kZero});
+  const Words base = d.builder.graph().literal(d.translator.module().constant_region().address, type.words());
+  d.builder.emit(fmt::format("{}.u{}", to_generic ? "add" : "sub", 8 * type.bytes), to, from + base);
+}
+
+void decode_isspacep(Decoder& d) {
+  const StateSpace space = require_space(d);
+  const Words address = d.read(1, kDoubleWord);
+  const Words result = d.target(0, kPredicate);
+  const auto compare = [&](std::string_view opcode, const Words& sources, unsigned relation) {
+    Node node = make_node(opcode, result, sources + Words{kZero});
+    node.mode |= detail_bits(relation | relation << 4);
+    d.builder.emit(node);
+  };
+  if (space == StateSpace::global) return compare("setp.u32", {address[1], d.builder.literal(kSharedWindow)}, lanes::kLess);
+  if (space != StateSpace::constant) return compare("setp.u32", {address[1], d.builder.literal(window_of(space))}, lanes::kEqual);
+  const isa::Region constants = d.translator.module().constant_region();
+  const Words offset = d.builder.temporaries(2);
+  d.builder.emit("sub.u64", offset, address + d.builder.graph().literal(constants.address, 2));
+  compare("setp.u64", offset + d.builder.graph().literal(constants.size, 2), lanes::kLess);
+}
+
+/// Data moves when an access executes, so a fence has only to wait.
+void decode_fence(Decoder& d) {
+  d.opcode.take("sc|acq_rel|acquire|release");
+  d.require("cta|cluster|gpu|gl|sys");
+  d.builder.emit({.kind = Node::fence, .handlers = &kNothing, .cost = "c"});
+}
+
+constexpr InstructionDecoder kDecoders[] = {
+    {"ld", decode_ld},     {"ldu", decode_ld},          {"st", decode_st},        {"atom", decode_atomic}, {"red", decode_atomic},
+    {"cvta", decode_cvta}, {"isspacep", decode_isspacep}, {"membar", decode_fence}, {"fence", decode_fence},
+};
+
+}  // namespace
+
+std::span<const InstructionDecoder> memory_decoders() { return kDecoders; }
+
+}  // namespace warpline::ptx

@@ -1,0 +1,114 @@
+// Single and double precision.
+#include "warpline/isa/lanes/approximate.h"
+#include "warpline/ptx/decode/semantics.h"
+
+namespace warpline::ptx {
+namespace {
+
+using namespace lanes;
+
+// A first guess, Newton steps, and the branch around the slow path.
+constexpr Cost kRefine32 = "sifffffc";
+constexpr Cost kDivide64 = "siiddddddddfic";
+constexpr Cost kSquareRoot64 = "siiiddddddddiiic";
+
+/// Timed as one instruction, as the assembler would contract it, but rounded twice so that lowering keeps the bits.
+template <typename F, bool kNegatesProduct, bool kNegatesAddend>
+F multiply_then_add(F a, F b, F c, Mode mode) {
+  const F product = adjusted(float_multiply(a, b), static_cast<U32>(mode));
+  if (kNegatesProduct) return float_subtract(c, product);
+  return kNegatesAddend ? float_subtract(product, c) : float_add(product, c);
+}
+
+enum FloatClass : U32 { kZeroClass = 1, kSubnormal = 2, kNormal = 4, kInfinite = 8, kNotANumber = 16 };
+
+template <typename F, U32 kClasses>
+Flag is_in_class(F a) {
+  const U32 finite = a == 0 ? kZeroClass : (std::isnormal(a) ? kNormal : kSubnormal);
+  return Flag{kClasses & (std::isfinite(a) ? finite : U32{std::isnan(a) ? kNotANumber : kInfinite})};
+}
+
+constexpr U32 kFinite = kZeroClass | kSubnormal | kNormal;
+
+constexpr Form kForms[] = {
+    {"add.rnd?.ftz?.sat?.f32", adjustable<float_add<float>>, "f", Idiom::float_add32},
+    {"sub.rnd?.ftz?.sat?.f32", adjustable<float_subtract<float>>, "f", Idiom::float_subtract32},
+    {"mul.rnd?.ftz?.sat?.f32", adjustable<float_multiply<float>>, "f", Idiom::float_multiply32},
+    {"fma.rnd.ftz?.sat?.f32", adjustable<fused_multiply_add<float>>, "f"},
+    {"mad.rnd?.ftz?.sat?.f32", adjustable<fused_multiply_add<float>>, "f"},
+    {"div.rnd.ftz?.f32", adjustable<float_divide<float>>, kRefine32},
+    {"div.full.ftz?.f32", adjustable<float_divide<float>>, "siiffff"},
+    {"div.approx.ftz.f32", adjusting<approximate_divide>, "sf"},
+    {"div.approx.f32", adjusting<approximate_divide>, "sifff"},
+    {"rcp.rnd.ftz?.f32", adjusting<reciprocal<float>>, kRefine32},
+    {"rcp.approx.ftz.f32", adjusting<reciprocal<float>>, "s"},
+    {"rcp.approx.f32", adjusting<reciprocal<float>>, "siiff"},
+    {"sqrt.rnd.ftz?.f32", adjusting<square_root<float>>, kRefine32},
+    {"sqrt.approx.ftz.f32", adjusting<square_root<float>>, "s"},
+    {"sqrt.approx.f32", adjusting<square_root<float>>, "siff"},
+    {"rsqrt.approx.ftz.f32", adjustable<reciprocal_square_root<float>>, "s"},
+    {"rsqrt.approx.f32", adjustable<reciprocal_square_root<float>>, "siff"},
+    {"ex2.approx.ftz.f32", adjusting<approximate_exp2>, "s"},
+    {"ex2.approx.f32", adjusting<approximate_exp2>, "siff"},
+    {"lg2.approx.ftz.f32", adjusting<approximate_log2>, "s"},
+    {"lg2.approx.f32", adjusting<approximate_log2>, "siff"},
+    {"sin.approx.ftz?.f32", adjusting<approximate_sine>, "sf"},
+    {"cos.approx.ftz?.f32", adjusting<approximate_cosine>, "sf"},
+    {"tanh.approx.f32", fast<approximate_tanh>, "s"},
+    {"neg.ftz?.f32", adjusting<float_negate<float>>, "f"},
+    {"abs.ftz?.f32", adjusting<float_absolute<float>>, "f"},
+    {"copysign.f32", fast<with_sign_of<float>>, "i"},
+    {"min.ftz?.f32", adjusting<float_extreme<float, false>>, "i"},
+    {"max.ftz?.f32", adjusting<float_extreme<float, true>>, "i"},
+    {"min.NaN.ftz?.f32", rare_adjusting<float_extreme_or_nan<float, false>>, "i"},
+    {"max.NaN.ftz?.f32", rare_adjusting<float_extreme_or_nan<float, true>>, "i"},
+    {"setp.ftz?.f32", adjustable<compare<float>>, "i", Idiom::compare},
+    {"selp.f32", fast<select<float>>, "i"},
+    {"slct.ftz?.b32|s32|u32|f32|b16|s16|u16.f32", rare_adjusting<select_by_sign<U32, float>>, "ii"},
+    {"slct.ftz?.b64|s64|u64|f64.f32", rare_adjusting<select_by_sign<U64, float>>, "iii"},
+    {"testp.finite.f32", rare<is_in_class<float, kFinite>>, "i"},
+    {"testp.infinite.f32", rare<is_in_class<float, kInfinite>>, "i"},
+    {"testp.number.f32", rare<is_in_class<float, kFinite | kInfinite>>, "i"},
+    {"testp.notanumber.f32", rare<is_in_class<float, kNotANumber>>, "i"},
+    {"testp.normal.f32", rare<is_in_class<float, kNormal | kZeroClass>>, "ii"},
+    {"testp.subnormal.f32", rare<is_in_class<float, kSubnormal>>, "ii"},
+
+    {"add.rnd?.f64", fast<float_add<double>>, "d", Idiom::float_add64},
+    {"sub.rnd?.f64", fast<float_subtract<double>>, "d", Idiom::float_subtract64},
+    {"mul.rnd?.f64", fast<float_multiply<double>>, "d", Idiom::float_multiply64},
+    {"fma.rnd.f64", fast<fused_multiply_add<double>>, "d"},
+    {"mad.rnd?.f64", fast<fused_multiply_add<double>>, "d"},
+    {"div.rnd.f64", fast<float_divide<double>>, kDivide64},
+    {"rcp.rnd.f64", fast<reciprocal<double>>, "siidddddic"},
+    {"rcp.approx.ftz.f64", fast<on_upper_word<reciprocal<double>>>, "si"},
+    {"sqrt.rnd.f64", fast<square_root<double>>, kSquareRoot64},
+    {"rsqrt.approx.f64", fast<reciprocal_square_root<double>>, "siidddddic"},
+    {"rsqrt.approx.ftz.f64", rare<on_upper_word<reciprocal_square_root<double>>>, "si"},
+    {"neg.f64", fast<float_negate<double>>, "d"},
+    {"abs.f64", fast<float_absolute<double>>, "d"},
+    {"copysign.f64", rare<with_sign_of<double>>, "i"},
+    {"min.f64", fast<float_extreme<double, false>>, "diii"},
+    {"max.f64", fast<float_extreme<double, true>>, "diii"},
+    {"setp.f64", fast<compare<double>>, "d", Idiom::compare},
+    {"selp.f64", fast<select<double>>, "ii"},
+    {"testp.finite.f64", rare<is_in_class<double, kFinite>>, "d"},
+    {"testp.infinite.f64", rare<is_in_class<double, kInfinite>>, "d"},
+    {"testp.number.f64", rare<is_in_class<double, kFinite | kInfinite>>, "d"},
+    {"testp.notanumber.f64", rare<is_in_class<double, kNotANumber>>, "d"},
+    {"testp.normal.f64", rare<is_in_class<double, kNormal | kZeroClass>>, "dd"},
+    {"testp.subnormal.f64", rare<is_in_class<double, kSubnormal>>, "dd"},
+
+    // Only lowering makes these: no mnemonic in PTX text can start with '+'.
+    {"+mul.add.ftz?.f32", adjusting<multiply_then_add<float, false, false>>, "f"},
+    {"+mul.sub.ftz?.f32", adjusting<multiply_then_add<float, false, true>>, "f"},
+    {"+mul.from.ftz?.f32", adjusting<multiply_then_add<float, true, false>>, "f"},
+    {"+mul.add.f64", fast<multiply_then_add<double, false, false>>, "d"},
+    {"+mul.sub.f64", fast<multiply_then_add<double, false, true>>, "d"},
+    {"+mul.from.f64", fast<multiply_then_add<double, true, false>>, "d"},
+};
+
+}  // namespace
+
+std::span<const Form> float_forms() { return kForms; }
+
+}  // namespace warpline::ptx

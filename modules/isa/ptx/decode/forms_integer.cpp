@@ -1,0 +1,129 @@
+// Integer arithmetic. The upper half of a 16-bit register may hold anything, so 32-bit functions often serve for both.
+#include "warpline/ptx/decode/semantics.h"
+
+namespace warpline::ptx {
+namespace {
+
+using namespace lanes;
+
+// Division is a reciprocal, refined and corrected; for 64 bits, a subroutine.
+constexpr Cost kDivideU32 = "ssisfffffiiiiiiiii";
+constexpr Cost kDivideS32 = "sisisffffifiiiiiiiiiiiii";
+constexpr Cost kDivide64 = "scsisffffffffiiiiffffffffiiiiffffffffiiiiffffffffiiiiffffiiiiiiiiiiiiiiiiiiiiiic";
+
+/// Double precision holds the quotient of 32-bit integers closely enough, and unlike integer division it vectorises.
+template <typename T>
+T divide32(T a, T b) {
+  const T divisor = b == 0 || b == static_cast<T>(-1) ? 1 : b;
+  const auto quotient = static_cast<T>(static_cast<double>(a) / static_cast<double>(divisor));
+  return b == static_cast<T>(-1) ? divide(a, static_cast<T>(-1)) : (b == 0 ? divide<T>(a, 0) : quotient);
+}
+
+template <typename T>
+U32 remainder32(T a, T b) {
+  return static_cast<U32>(a) - static_cast<U32>(divide32(a, b)) * static_cast<U32>(b);
+}
+
+constexpr Form kForms[] = {
+    {"add.s32|u32|s16|u16", fast<add<U32>>, "i", Idiom::add32},
+    {"add.s64|u64", fast<add<U64>>, "ii", Idiom::add64},
+    {"add.sat.s32", rare<add_saturating>, "iii"},
+    {"sub.s32|u32|s16|u16", fast<subtract<U32>>, "i"},
+    {"sub.s64|u64", fast<subtract<U64>>, "ii"},
+    {"sub.sat.s32", rare<subtract_saturating>, "iii"},
+    {"addc.cc.u32|s32", fast<add_with_carry<U32>>, "i"},
+    {"addc.cc.u64|s64", rare<add_with_carry<U64>>, "ii"},
+    {"subc.cc.u32|s32", fast<subtract_with_borrow<U32>>, "i"},
+    {"subc.cc.u64|s64", rare<subtract_with_borrow<U64>>, "ii"},
+
+    {"mul.lo.s32|u32|s16|u16", fast<multiply<U32>>, "f", Idiom::multiply32},
+    {"mul.lo.s64|u64", fast<multiply<U64>>, "fffi"},
+    {"mul.wide.s32", fast<multiply_wide<S32>>, "f", Idiom::multiply_wide_signed},
+    {"mul.wide.u32", fast<multiply_wide<U32>>, "f", Idiom::multiply_wide_unsigned},
+    {"mul.wide.s16", fast<multiply_wide<S16>>, "f"},
+    {"mul.wide.u16", fast<multiply_wide<U16>>, "f"},
+    {"mul.hi.s32", fast<multiply_high<S32>>, "f"},
+    {"mul.hi.u32", fast<multiply_high<U32>>, "f"},
+    {"mul.hi.s16", rare<multiply_high<S16>>, "fi"},
+    {"mul.hi.u16", rare<multiply_high<U16>>, "fi"},
+    {"mul.hi.s64", rare<multiply_high<S64>>, "ffffiiiiii"},
+    {"mul.hi.u64", rare<multiply_high<U64>>, "ffffii"},
+    {"mad.lo.s32|u32|s16|u16", fast<multiply_add<U32>>, "f", Idiom::multiply_add32},
+    {"mad.lo.s64|u64", fast<multiply_add<U64>>, "fffi"},
+    {"mad.wide.s32", fast<multiply_add_wide<S32>>, "f"},
+    {"mad.wide.u32", fast<multiply_add_wide<U32>>, "f"},
+    {"mad.wide.s16", rare<multiply_add_wide<S16>>, "f"},
+    {"mad.wide.u16", rare<multiply_add_wide<U16>>, "f"},
+    {"mad.hi.s32", rare<multiply_add_high<S32>>, "f"},
+    {"mad.hi.u32", rare<multiply_add_high<U32>>, "f"},
+    {"mad.hi.s16", rare<multiply_add_high<S16>>, "fi"},
+    {"mad.hi.u16", rare<multiply_add_high<U16>>, "fi"},
+    {"mad.hi.s64", rare<multiply_add_high<S64>>, "ffffiiiiiiii"},
+    {"mad.hi.u64", rare<multiply_add_high<U64>>, "ffffiiii"},
+    {"mul24.lo.s32", fast<multiply24<S32, 0>>, "fii"},
+    {"mul24.lo.u32", fast<multiply24<U32, 0>>, "fii"},
+    {"mul24.hi.s32", rare<multiply24<S32, 16>>, "fiii"},
+    {"mul24.hi.u32", rare<multiply24<U32, 16>>, "fiii"},
+    {"mad24.lo.s32", rare<multiply_add24<S32, 0>>, "fii"},
+    {"mad24.lo.u32", rare<multiply_add24<U32, 0>>, "fii"},
+    {"mad24.hi.s32", rare<multiply_add24<S32, 16>>, "fiii"},
+    {"mad24.hi.u32", rare<multiply_add24<U32, 16>>, "fiii"},
+    {"dp4a.s32.s32", fast<dot_product4<S8, S8>>, "f"},
+    {"dp4a.u32.u32", fast<dot_product4<U8, U8>>, "f"},
+    {"dp4a.s32.u32", rare<dot_product4<S8, U8>>, "f"},
+    {"dp4a.u32.s32", rare<dot_product4<U8, S8>>, "f"},
+
+    {"div.s32", fast<divide32<S32>>, kDivideS32},
+    {"div.u32", fast<divide32<U32>>, kDivideU32},
+    {"div.s16", rare<divide<S16>>, kDivideU32},
+    {"div.u16", rare<divide<U16>>, kDivideU32},
+    {"div.s64", rare<divide<S64>>, kDivide64},
+    {"div.u64", rare<divide<U64>>, kDivide64},
+    {"rem.s32", fast<remainder32<S32>>, kDivideS32.substr(0, 22)},
+    {"rem.u32", fast<remainder32<U32>>, kDivideU32.substr(0, 17)},
+    {"rem.s16", rare<lanes::remainder<S16>>, kDivideU32},
+    {"rem.u16", rare<lanes::remainder<U16>>, kDivideU32},
+    {"rem.s64", rare<lanes::remainder<S64>>, kDivide64},
+    {"rem.u64", rare<lanes::remainder<U64>>, kDivide64},
+
+    {"neg.s32|s16", fast<negate<S32>>, "i"},
+    {"neg.s64", fast<negate<S64>>, "ii"},
+    {"abs.s32", fast<absolute<S32>>, "i"},
+    {"abs.s16", rare<absolute<S16>>, "i"},
+    {"abs.s64", rare<absolute<S64>>, "iiii"},
+    {"min.s32", fast<minimum<S32>>, "i"},
+    {"min.u32", fast<minimum<U32>>, "i"},
+    {"min.s16", rare<minimum<S16>>, "i"},
+    {"min.u16", rare<minimum<U16>>, "i"},
+    {"min.s64", rare<minimum<S64>>, "iiii"},
+    {"min.u64", rare<minimum<U64>>, "iiii"},
+    {"max.s32", fast<maximum<S32>>, "i"},
+    {"max.u32", fast<maximum<U32>>, "i"},
+    {"max.s16", rare<maximum<S16>>, "i"},
+    {"max.u16", rare<maximum<U16>>, "i"},
+    {"max.s64", rare<maximum<S64>>, "iiii"},
+    {"max.u64", rare<maximum<U64>>, "iiii"},
+    {"sad.s32", rare<add_absolute_difference<S32>>, "i"},
+    {"sad.u32", rare<add_absolute_difference<U32>>, "i"},
+    {"sad.s16", rare<add_absolute_difference<S16>>, "i"},
+    {"sad.u16", rare<add_absolute_difference<U16>>, "i"},
+    {"sad.s64", rare<add_absolute_difference<S64>>, "iiiiii"},
+    {"sad.u64", rare<add_absolute_difference<U64>>, "iiiiii"},
+
+    {"setp.s32", fast<compare<S32>>, "i", Idiom::compare},
+    {"setp.u32|b32", fast<compare<U32>>, "i", Idiom::compare},
+    {"setp.s16", fast<compare<S16>>, "i", Idiom::compare},
+    {"setp.u16|b16", fast<compare<U16>>, "i", Idiom::compare},
+    {"setp.s64", fast<compare<S64>>, "ii", Idiom::compare},
+    {"setp.u64|b64", fast<compare<U64>>, "ii", Idiom::compare},
+    {"selp.b32|s32|u32|b16|s16|u16", fast<select<U32>>, "i"},
+    {"selp.b64|s64|u64", fast<select<U64>>, "ii"},
+    {"slct.b32|s32|u32|f32|b16|s16|u16.s32", rare<select_by_sign<U32, S32>>, "ii"},
+    {"slct.b64|s64|u64|f64.s32", rare<select_by_sign<U64, S32>>, "iii"},
+};
+
+}  // namespace
+
+std::span<const Form> integer_forms() { return kForms; }
+
+}  // namespace warpline::ptx

@@ -1,0 +1,142 @@
+// A kernel between its text and its Program: basic blocks of operations on 32-bit values and predicates.
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "warpline/ptx/execute/context.h"
+#include "warpline/ptx/execute/mode.h"
+
+namespace warpline::ptx {
+
+using Value = std::uint32_t;
+inline constexpr Value kZero = 0;  // Also the predicate "false".
+inline constexpr Value kOnes = 1;  // Also the predicate "true".
+
+using Words = boost::container::static_vector<Value, kMaxSources>;
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+struct ValueInfo {
+  enum Kind : std::uint8_t { word, predicate, constant };
+  Kind kind = word;
+  bool temporary = false;  // Written once, and read only within the same instruction of the source.
+  Constant definition{};   // Of a constant.
+};
+
+/// Operations that lowering recognises.
+enum class Idiom : std::uint8_t {
+  none,
+  move,
+  add32,
+  add64,
+  and32,
+  or32,
+  shift32,
+  shift64,
+  multiply32,
+  multiply_add32,
+  multiply_wide_signed,
+  multiply_wide_unsigned,
+  float_add32,
+  float_subtract32,
+  float_multiply32,
+  float_add64,
+  float_subtract64,
+  float_multiply64,
+  compare,
+  predicate_logic,
+};
+
+/// The machine instructions behind an operation, one letter each, each waiting for the one before:
+/// i integer, f FP32 or multiplier, d FP64, h FP16, s special, c control, m load/store.
+/// Without lowering, only the first is timed.
+using Cost = std::string_view;
+
+struct Access {
+  StateSpace space = StateSpace::generic;
+  std::uint8_t bytes = 0;
+  bool ordered = false;    // Volatile, atomic, acquire or release.
+  bool read_only = false;  // Nothing in the kernel writes what it reads.
+  bool bypasses_l1 = false;
+  std::int64_t offset = 0;
+};
+
+struct Node {
+  enum Kind : std::uint8_t {
+    compute,  // Its results depend on its sources alone. Every other kind but `branch` leads a run.
+    load,
+    store,
+    atomic,
+    fence,
+    effect,  // Any other thing that must stay where it is.
+    collective,
+    barrier,
+    exit,
+    branch,  // Its guard is its condition.
+  };
+  Kind kind = compute;
+  Idiom idiom = Idiom::none;
+  Collective group = Collective::none;
+  const Handlers* handlers = nullptr;
+  Cost cost = "i";
+  Words results{};
+  Words sources{};
+  Value guard = kOnes;
+  bool guard_negated = false;
+  bool sets_rounding = false;  // Runs with the host in the rounding mode of `mode`.
+  std::uint32_t mode = 0;
+  std::uint32_t origin = 0;
+  Access access{};
+
+  [[nodiscard]] bool is_guarded() const { return guard != kOnes || guard_negated; }
+  [[nodiscard]] bool is_access() const { return kind >= load && kind <= atomic; }
+
+  template <typename Visit>
+  void for_each_input(Visit visit) const {
+    visit(guard);
+    for (const Value source : sources) visit(source);
+  }
+};
+
+using BlockIndex = std::uint32_t;
+inline constexpr BlockIndex kNoBlock = ~BlockIndex{0};
+
+/// A collective operation is always first in its block, and a barrier alone in it.
+struct BasicBlock {
+  std::vector<Node> nodes;
+  std::uint32_t source_instructions = 0;
+  BlockIndex next = kNoBlock;
+  BlockIndex taken = kNoBlock;
+};
+
+class Graph {
+ public:
+  Graph();
+
+  std::vector<BasicBlock> blocks;  // The first is the entry.
+  std::vector<ValueInfo> values;
+
+  Value add_value(ValueInfo::Kind kind, bool temporary = false);
+  Value constant(const Constant& constant);
+  Value literal(std::uint32_t word) { return constant({.value = word}); }
+  Words literal(std::uint64_t bits, unsigned words);
+
+  [[nodiscard]] bool is_constant(Value value) const { return values[value].kind == ValueInfo::constant; }
+  [[nodiscard]] std::optional<std::uint32_t> literal_of(Value value) const;
+  /// Whether nothing is left of what `result` held before `node`.
+  [[nodiscard]] bool overwrites(const Node& node, Value result) const {
+    return !node.is_guarded() || values[result].temporary;
+  }
+
+ private:
+  std::unordered_map<std::uint64_t, Value> constants_;
+};
+
+}  // namespace warpline::ptx

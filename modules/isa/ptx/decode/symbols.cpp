@@ -1,0 +1,129 @@
+#include "warpline/ptx/decode/symbols.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace warpline::ptx {
+namespace {
+
+constexpr std::uint64_t kMaxSharedBytes = 1 << 24;
+constexpr std::uint64_t kMaxLocalBytes = 512 << 10;
+constexpr std::uint64_t kMaxParameterBytes = 32764;
+
+/// Makes room for a variable at the end of `used` bytes.
+template <typename Size>
+Symbol allocate(const Declaration& declaration, StateSpace space, Size& used, std::uint64_t limit) {
+  const std::uint64_t address = aligned_up(used, declaration.alignment);
+  if (address + declaration.bytes() > limit) {
+    throw DecodeError{fmt::format("'{}' does not fit in the {} bytes of its state space", declaration.name, limit)};
+  }
+  used = static_cast<Size>(address + declaration.bytes());
+  return {.kind = Symbol::variable, .type = declaration.type, .space = space, .address = address};
+}
+
+}  // namespace
+
+Symbols::Symbols(const ModuleData& module, Graph& graph, Program& program)
+    : module_(module), graph_(graph), program_(program) {}
+
+Symbols::Frame Symbols::enter_function() {
+  const Frame caller = frame_;
+  frame_.first_scope = scopes_.size();
+  open_scope();
+  return caller;
+}
+
+void Symbols::leave_function(const Frame& caller) {
+  close_scope();
+  frame_ = caller;
+}
+
+void Symbols::declare(const Declaration& declaration) {
+  if (declaration.range) {
+    if (declaration.space != StateSpace::reg) throw DecodeError{"only registers can be declared with <N>"};
+    scopes_.back().ranges[declaration.name] = &declaration;
+  } else if (declaration.space == StateSpace::reg || declaration.space == StateSpace::param) {
+    define(declaration.name, new_registers(declaration));
+  } else {
+    define(declaration.name, declaration.space == StateSpace::local ? new_local(declaration) : static_variable(declaration));
+  }
+}
+
+void Symbols::declare_kernel_parameter(const Declaration& declaration) {
+  isa::KernelInfo& info = program_.info;
+  const Symbol symbol = allocate(declaration, StateSpace::param, info.parameter_bytes, kMaxParameterBytes);
+  info.parameters.push_back({static_cast<std::uint32_t>(symbol.address), static_cast<std::uint32_t>(declaration.bytes())});
+  define(declaration.name, symbol);
+}
+
+void Symbols::define(std::string_view name, Symbol symbol) {
+  if (!scopes_.back().symbols.emplace(name, std::move(symbol)).second) {
+    throw DecodeError{fmt::format("'{}' is declared twice", name)};
+  }
+}
+
+Symbol Symbols::new_registers(const Declaration& declaration) {
+  const bool is_register = declaration.space == StateSpace::reg;
+  if (declaration.bytes() > kMaxParameterBytes) throw DecodeError{fmt::format("'{}' is too large", declaration.name)};
+  Symbol symbol{.kind = is_register ? Symbol::reg : Symbol::argument, .type = declaration.type};
+  symbol.vector_width = declaration.vector_width;
+  symbol.words.resize(is_register ? declaration.vector_width * declaration.type.words() : (declaration.bytes() + 3) / 4);
+  for (Value& word : symbol.words) word = graph_.add_value(symbol.type == kPredicate ? ValueInfo::predicate : ValueInfo::word);
+  return symbol;
+}
+
+Symbol Symbols::new_local(const Declaration& declaration) {
+  Symbol symbol = allocate(declaration, StateSpace::local, frame_.local_bytes, kMaxLocalBytes);
+  program_.info.local_bytes = std::max<std::uint32_t>(program_.info.local_bytes, frame_.local_bytes);
+  return symbol;
+}
+
+const Symbol* Symbols::find(std::string_view name) {
+  for (std::size_t index = scopes_.size(); index-- > frame_.first_scope;) {
+    if (const Symbol* symbol = find_in(scopes_[index], name)) return symbol;
+  }
+  return find_in_module(name);
+}
+
+const Symbol* Symbols::find_in(Scope& scope, std::string_view name) {
+  if (const auto found = scope.symbols.find(name); found != scope.symbols.end()) return &found->second;
+  for (std::size_t split = name.find_last_not_of("0123456789") + 1; split < name.size(); ++split) {
+    const auto range = scope.ranges.find(name.substr(0, split));
+    std::uint64_t number = ~std::uint64_t{0};
+    std::from_chars(name.data() + split, name.data() + name.size(), number);
+    if (range != scope.ranges.end() && number < *range->second->range) {
+      return &(scope.symbols[name] = new_registers(*range->second));
+    }
+  }
+  return nullptr;
+}
+
+const Symbol* Symbols::find_in_module(std::string_view name) {
+  if (const Declaration* const variable = module_.variable(name)) return &static_variable(*variable);
+  const Function* const function = module_.function(name);
+  if (function == nullptr) return nullptr;
+  return &(statics_[function] = {.kind = Symbol::variable, .address = module_.address_of(*function)});
+}
+
+const Symbol& Symbols::static_variable(const Declaration& declaration) {
+  if (const auto known = statics_.find(&declaration); known != statics_.end()) return known->second;
+  Symbol symbol{.kind = Symbol::variable, .type = declaration.type, .space = declaration.space};
+  if (declaration.space == StateSpace::shared) {
+    if (declaration.is_extern || declaration.elements == 0) {
+      symbol.is_dynamic_shared = true;
+      dynamic_shared_alignment_ = std::max<std::uint64_t>(dynamic_shared_alignment_, declaration.alignment);
+    } else {
+      symbol = allocate(declaration, StateSpace::shared, program_.info.static_shared_bytes, kMaxSharedBytes);
+    }
+    program_.dynamic_shared_start = aligned_up(program_.info.static_shared_bytes, dynamic_shared_alignment_);
+  } else if (const std::optional<std::uint64_t> address = module_.address_of(declaration)) {
+    symbol.address = *address;
+  } else {
+    const char* const why = declaration.is_extern ? "is defined in another module" : "is of an unsupported kind";
+    throw DecodeError{fmt::format("the variable '{}' {}", declaration.name, why)};
+  }
+  return statics_[&declaration] = symbol;
+}
+
+}  // namespace warpline::ptx

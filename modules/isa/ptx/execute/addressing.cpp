@@ -1,0 +1,97 @@
+#include "warpline/ptx/execute/addressing.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace warpline::ptx {
+namespace {
+
+struct LaneAccess {
+  const Op& op;
+  Context& context;
+  unsigned lane;
+  std::uint64_t address;
+  unsigned bytes;
+  Direction direction;
+  Target target;
+
+  [[nodiscard]] std::uint64_t offset() const { return address - target.region.address; }
+  [[nodiscard]] std::byte* pointer() const { return target.region.data + offset() + lane * target.lane_stride; }
+
+  [[nodiscard]] std::string describe() const {
+    const isa::Region& region = target.region;
+    const char* const verb = direction == Direction::read ? "reads" : "writes";
+    if (target.space == isa::Space::global) {
+      return fmt::format("{} {} bytes at {:#x}, {}", verb, bytes, address,
+                         isa::describe_position(address, context.launch.environment().nearest_region(address)));
+    }
+    const char* owner = target.space == isa::Space::shared ? "the block's shared" : "the thread's local";
+    if (target.space == isa::Space::constant) {
+      owner = region.data == context.launch.arguments().data ? "the kernel's parameter" : "the module's constant";
+    }
+    return fmt::format("{} {} bytes at offset {} of {} memory, which has {} bytes", verb, bytes,
+                       static_cast<std::int32_t>(offset()), owner, region.size);
+  }
+
+  [[nodiscard]] bool is_tolerated_read() const {
+    const std::uint64_t slack = context.launch.environment().read_slack_bytes();
+    return direction == Direction::read && target.space == isa::Space::global && target.region.data != nullptr &&
+           slack != 0 && target.region.distance_to(address) <= slack;
+  }
+
+  /// False for a tolerated read outside its allocation.
+  [[nodiscard]] bool check() const {
+    const bool inside = target.region.contains(address, bytes) && target.allows(direction);
+    if (!inside && !is_tolerated_read()) context.fault(isa::FaultKind::illegal_address, op, lane, describe());
+    if (address % bytes != 0) {
+      context.fault(isa::FaultKind::misaligned_address, op, lane, fmt::format("is misaligned: it {}", describe()));
+    }
+    if (!inside && !std::exchange(context.launch.program().warned_of_stray_read, true)) {
+      context.launch.environment().warn(
+          fmt::format("{} {}; such reads give zeros", context.describe(op, lane), describe()));
+    }
+    return inside;
+  }
+
+  /// Zeros, but for any part that is still inside the allocation.
+  [[nodiscard]] std::byte* stray_read() const {
+    std::byte* const copy = context.launch.stray_read_buffer(lane);
+    std::fill_n(copy, bytes, std::byte{0});
+    if (target.region.contains(address, 1)) std::copy_n(pointer(), target.region.size - offset(), copy);
+    return copy;
+  }
+};
+
+}  // namespace
+
+LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned bytes, Direction direction) {
+  isa::MemoryAccess& report = context.step.access;
+  report.lanes = {};
+  report.bytes = bytes;
+  report.bypasses_l1 = op.bypasses_l1;
+  report.linear = false;
+  std::fill_n(report.address.begin(), kWidth, 0);
+
+  LanePointers pointers{};
+  for (const unsigned lane : LanesOf{active}) {
+    const std::uint64_t address = address_in(op, context, lane);
+    const LaneAccess access{op, context, lane, address, bytes, direction, find_target(context, op.space, op.site, address)};
+    if (!access.check()) {
+      pointers[lane] = access.stray_read();
+      continue;
+    }
+    pointers[lane] = access.pointer();
+    report.lanes[static_cast<std::size_t>(access.target.space)] |= isa::LaneMask{1} << lane;
+    report.address[lane] = access.target.region.physical + access.offset();
+  }
+  return pointers;
+}
+
+const std::byte* locate_generic(const Op& op, Context& context, unsigned lane, std::uint64_t address, unsigned bytes) {
+  const Target target = find_target(context, StateSpace::generic, op.site, address);
+  const LaneAccess access{op, context, lane, address, bytes, Direction::read, target};
+  return access.check() ? access.pointer() : access.stray_read();
+}
+
+}  // namespace warpline::ptx

@@ -1,0 +1,41 @@
+#include "warpline/ptx/execute/context.h"
+
+#include <fmt/core.h>
+
+#include <boost/core/demangle.hpp>
+
+#include "warpline/ptx/execute/thread_block.h"
+
+namespace warpline::ptx {
+namespace {
+
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    if (c > ' ') {
+      line += c;
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
+  }
+  return line;
+}
+
+}  // namespace
+
+std::string Context::describe(const Op& op, unsigned lane) const {
+  const Program& program = launch.program();
+  const std::string& name = program.info.name;
+  const Origin& origin = program.origins[op.origin];
+  const auto thread = [&](unsigned axis) { return launch.thread_index(warp_index, axis)[lane]; };
+  return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}): '{}' at {}:{}",
+                     name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name, block.position()[0],
+                     block.position()[1], block.position()[2], thread(0), thread(1), thread(2),
+                     on_one_line(origin.text), program.file_name, origin.line);
+}
+
+void Context::fault(isa::FaultKind kind, const Op& op, unsigned lane, std::string_view what) const {
+  throw isa::Fault(kind, fmt::format("{} {}", describe(op, lane), what));
+}
+
+}  // namespace warpline::ptx

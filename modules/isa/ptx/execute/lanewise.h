@@ -1,0 +1,149 @@
+// Turns a function of one lane into handlers for a whole warp. Its signature says what its operands are.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "warpline/isa/lanes/half.h"
+#include "warpline/isa/lanes/simd.h"
+#include "warpline/ptx/execute/context.h"
+#include "warpline/ptx/execute/mode.h"
+
+namespace warpline::ptx {
+
+/// One lane of a predicate: true if not zero.
+enum class Flag : std::uint32_t {};
+
+template <typename Body>
+inline constexpr Handlers kVectorised{&lanes::Portable::enter<Body, const Op&, Context&, Mask>,
+                                      &lanes::Avx2::enter<Body, const Op&, Context&, Mask>,
+                                      &lanes::Avx512::enter<Body, const Op&, Context&, Mask>};
+
+/// For what is too rare or too irregular to be worth compiling three times.
+template <typename Body>
+inline constexpr Handlers kPortableOnly = on_every_path(&lanes::Portable::enter<Body, const Op&, Context&, Mask>);
+
+/// How many slots an operand of type T takes. A Mode comes from the operation itself.
+template <typename T>
+inline constexpr unsigned kSlots = std::is_same_v<T, Mode> ? 0 : (sizeof(T) + 3) / 4;
+
+template <typename T>
+T from_words(std::uint32_t low, std::uint32_t high) {
+  if constexpr (sizeof(T) == 8) {
+    return std::bit_cast<T>(std::uint64_t{high} << 32 | low);
+  } else if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<T>(low);
+  } else {
+    return static_cast<T>(low);
+  }
+}
+
+/// A narrow value is extended to its word by its own signedness.
+template <typename T>
+std::uint32_t word_of(T value, unsigned index) {
+  if constexpr (std::is_class_v<T>) {
+    constexpr unsigned kEach = kSlots<T> / 2;
+    return word_of(index < kEach ? value.value : value.carry, index % kEach);
+  } else if constexpr (sizeof(T) == 8) {
+    return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(value) >> (32 * index));
+  } else if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<std::uint32_t>(value);
+  } else {
+    return static_cast<std::uint32_t>(value);
+  }
+}
+
+/// An operand, lane by lane.
+template <typename T>
+class Source {
+ public:
+  Source(const Op& op, const Banks& banks, unsigned slot)
+      : low_(banks.row(op.in[slot])), high_(banks.row(op.in[slot + kSlots<T> - 1])) {}
+  T operator[](unsigned lane) const { return from_words<T>(low_[lane], high_[lane]); }
+
+ private:
+  const Row& low_;
+  const Row& high_;
+};
+
+template <>
+class Source<Flag> {
+ public:
+  Source(const Op& op, const Banks& banks, unsigned slot) : mask_(banks.mask(op.in[slot])) {}
+  Flag operator[](unsigned lane) const { return Flag{mask_ & lanes::kLaneBit[lane]}; }
+
+ private:
+  Mask mask_;
+};
+
+template <>
+class Source<Mode> {
+ public:
+  Source(const Op& op, const Banks& /*banks*/, unsigned /*slot*/) : mode_{op.mode} {}
+  Mode operator[](unsigned /*lane*/) const { return mode_; }
+
+ private:
+  Mode mode_;
+};
+
+template <typename T>
+inline constexpr bool kIsHalf = std::is_same_v<T, lanes::Half> || std::is_same_v<T, lanes::HalfPair>;
+
+/// Applies .ftz and .sat, where `mode` has them and T is a type that they concern.
+template <typename T>
+T adjusted(T value, std::uint32_t mode) {
+  if constexpr (std::is_same_v<T, float> || kIsHalf<T>) {
+    const T flushed = lanes::flush_subnormal(value);
+    value = (mode & (kIsHalf<T> ? kFlushHalves : kFlushSingles)) != 0 ? flushed : value;
+  }
+  if constexpr (std::is_floating_point_v<T> || kIsHalf<T>) {
+    const T saturated = lanes::saturate(value);
+    value = (mode & kSaturate) != 0 ? saturated : value;
+  }
+  return value;
+}
+
+template <auto kFunction, bool kAdjusts = false, typename Signature = decltype(kFunction)>
+struct Lanewise;
+
+template <auto kFunction, bool kAdjusts, typename Result, typename... Arguments>
+struct Lanewise<kFunction, kAdjusts, Result (*)(Arguments...)> {
+  template <typename Path>
+  static void run(const Op& op, Context& context, Mask active) {
+    const auto words = compute(op, context, std::index_sequence_for<Arguments...>{});
+    if constexpr (std::is_same_v<Result, Flag>) {
+      context.set_mask(op.out[0], Path::nonzero(words[0]), active);
+    } else {
+#pragma GCC unroll 4
+      for (unsigned index = 0; index < kSlots<Result>; ++index) {
+        lanes::assign<Path>(context.row(op.out[index]), words[index], active);
+      }
+    }
+  }
+
+ private:
+  using Words = std::array<Row, kSlots<Result>>;
+
+  template <std::size_t... kIndices>
+  static Words compute(const Op& op, const Banks& banks, std::index_sequence<kIndices...> /*indices*/) {
+    constexpr auto first_slot = [](std::size_t index) { return ((kIndices < index ? kSlots<Arguments> : 0) + ...); };
+    return each_lane(op.mode, Source<Arguments>(op, banks, first_slot(kIndices))...);
+  }
+
+  static Words each_lane(std::uint32_t mode, Source<Arguments>... sources) {
+    Words words;
+    for (unsigned lane = 0; lane < kWidth; ++lane) {
+      const Result result = evaluate(mode, sources[lane]...);
+      for (unsigned index = 0; index < kSlots<Result>; ++index) words[index][lane] = word_of(result, index);
+    }
+    return words;
+  }
+
+  static Result evaluate(std::uint32_t mode, Arguments... arguments) {
+    if constexpr (kAdjusts) return adjusted(kFunction(adjusted(arguments, mode & ~kSaturate)...), mode);
+    return kFunction(arguments...);
+  }
+};
+
+}  // namespace warpline::ptx

@@ -1,0 +1,93 @@
+#include "warpline/ptx/execute/launch.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "warpline/isa/lanes/integer.h"
+#include "warpline/ptx/execute/thread_block.h"
+
+namespace warpline::ptx {
+namespace {
+
+std::size_t rows_for(std::size_t bytes) { return (bytes + sizeof(Row) - 1) / sizeof(Row); }
+
+}  // namespace
+
+Launch::Launch(const Program& program, const isa::LaunchShape& shape, std::vector<std::byte> arguments,
+               isa::Environment& environment)
+    : program_(program),
+      shape_(shape),
+      arguments_(std::move(arguments)),
+      environment_(environment),
+      shared_bytes_(shape.dynamic_shared_bytes == 0 ? program.info.static_shared_bytes
+                                                    : program.dynamic_shared_start + shape.dynamic_shared_bytes),
+      thread_indices_((shape.block.count() + kWidth - 1) / kWidth),
+      regions_(program.sites),
+      epoch_(environment.region_epoch()),
+      known_epoch_(epoch_) {
+  arguments_.resize(program.info.parameter_bytes);
+  constants_.reserve(program.constants.size());
+  for (const Constant& constant : program.constants) constants_.push_back(lanes::broadcast(evaluate(constant)));
+
+  std::size_t thread = 0;
+  for (std::uint32_t z = 0; z < shape.block.z; ++z) {
+    for (std::uint32_t y = 0; y < shape.block.y; ++y) {
+      for (std::uint32_t x = 0; x < shape.block.x; ++x, ++thread) {
+        std::array<Row, 3>& index = thread_indices_[thread / kWidth];
+        index[0][thread % kWidth] = x;
+        index[1][thread % kWidth] = y;
+        index[2][thread % kWidth] = z;
+      }
+    }
+  }
+}
+
+std::size_t Launch::shared_rows() const { return rows_for(shared_bytes_); }
+
+std::size_t Launch::memory_rows() const {
+  return shared_rows() + rows_for(thread_indices_.size() * kWidth * program_.info.local_bytes);
+}
+
+std::unique_ptr<isa::Block> Launch::start_block(std::uint64_t index, unsigned sm) {
+  BlockStorage storage;
+  if (spare_storage_.empty()) {
+    storage.warps.resize(thread_indices_.size());
+    storage.rows =
+        std::make_unique_for_overwrite<Row[]>(memory_rows() + storage.warps.size() * rows_for(program_.warp_bytes));
+  } else {
+    storage = std::move(spare_storage_.back());
+    spare_storage_.pop_back();
+  }
+  return std::make_unique<ThreadBlock>(*this, std::move(storage), index, sm);
+}
+
+std::uint32_t Launch::evaluate(const Constant& constant) const {
+  switch (constant.kind) {
+    case Constant::parameter:
+    case Constant::signed_parameter: {
+      std::int32_t word = 0;
+      std::memcpy(&word, &arguments_[constant.value], constant.bytes);
+      return constant.kind == Constant::parameter ? word : lanes::extract_field(word, 0, 8 * constant.bytes);
+    }
+    case Constant::block_size:
+      return axes_of(shape_.block)[constant.value];
+    case Constant::grid_size:
+      return axes_of(shape_.grid)[constant.value];
+    case Constant::shared_bytes:
+      return constant.value + shape_.dynamic_shared_bytes;
+    case Constant::dynamic_shared_start:
+      return program_.dynamic_shared_start + constant.value;
+    case Constant::sm_count:
+      return environment_.sm_count();
+    default:
+      return constant.value;
+  }
+}
+
+const isa::Region& Launch::look_up_region(std::uint32_t site, std::uint64_t address) {
+  if (known_epoch_ != epoch_) std::fill(regions_.begin(), regions_.end(), isa::Region{});
+  known_epoch_ = epoch_;
+  return regions_[site] = environment_.nearest_region(address).value_or(isa::Region{});
+}
+
+}  // namespace warpline::ptx

@@ -1,0 +1,12 @@
+// Loads and stores. An access of more than four bytes moves several words.
+#pragma once
+
+#include "warpline/ptx/execute/context.h"
+
+namespace warpline::ptx {
+
+/// `bytes` is 1, 2, 4, 8 or 16.
+const Handlers& load_handlers(unsigned bytes, bool is_signed);
+const Handlers& store_handlers(unsigned bytes);
+
+}  // namespace warpline::ptx

@@ -1,0 +1,149 @@
+// A kernel, decoded: operations for the interpreter, and beside them the machine instructions that the SM times.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpline/isa/kernel.h"
+#include "warpline/isa/lanes/row.h"
+#include "warpline/ptx/syntax/syntax.h"
+
+namespace warpline::ptx {
+
+using lanes::kAllLanes;
+using lanes::kWidth;
+using lanes::LanesOf;
+using lanes::Mask;
+using lanes::Row;
+
+/// Generic addresses of memory that is not global have these upper words, which no host pointer has.
+inline constexpr std::uint32_t kSharedWindow = 0x10000;
+inline constexpr std::uint32_t kLocalWindow = 0x20000;
+inline constexpr std::uint32_t kParameterWindow = 0x30000;
+inline constexpr std::uint32_t kCodeWindow = 0x40000;
+
+/// A word that is the same for every thread of a launch.
+struct Constant {
+  enum Kind : std::uint8_t {
+    literal,
+    parameter,             // `bytes` bytes at offset `value`.
+    signed_parameter,      // The same, extended with its sign.
+    block_size,            // Along axis `value`.
+    grid_size,             // Along axis `value`.
+    shared_bytes,          // `value` plus the launch's dynamic shared memory.
+    dynamic_shared_start,  // Plus `value`.
+    sm_count,
+  };
+  Kind kind = literal;
+  std::uint8_t bytes = 4;
+  std::uint32_t value = 0;
+
+  bool operator==(const Constant&) const = default;
+  [[nodiscard]] std::uint64_t key() const { return std::uint64_t{value} << 16 | bytes << 8 | kind; }
+};
+
+enum class Bank : std::uint8_t {
+  warp,      // Registers.
+  scratch,   // Registers that die within their run: all warps use the same few cache lines for these.
+  constant,  // One row for each Constant.
+};
+inline constexpr std::size_t kBankCount = 3;
+inline constexpr unsigned kScratchRows = 48;
+inline constexpr unsigned kScratchPredicates = 32;
+
+/// Where an operand is: a row, or a predicate's mask. A constant's row also serves as a mask.
+struct Slot {
+  std::uint32_t bank : 2;
+  std::uint32_t offset : 30;  // In bytes.
+};
+
+struct Guard {
+  Slot predicate{};
+  Mask flip = 0;
+};
+
+struct Op;
+struct Context;
+/// Executes an operation in the given lanes. It reads all its operands before it writes any result.
+using Handler = void (*)(const Op&, Context&, Mask);
+
+inline constexpr std::size_t kMaxSources = 8;
+inline constexpr std::size_t kMaxResults = 4;
+
+struct Op {
+  Handler execute = nullptr;
+  Guard guard;
+  std::array<Slot, kMaxSources> in{};  // A 64-bit operand takes two, low word first.
+  std::array<Slot, kMaxResults> out{};
+  std::uint32_t mode = 0;    // See Mode.
+  std::uint32_t origin = 0;  // Index into Program::origins.
+  Handler rounded = nullptr;  // What `execute` calls, if it only sets the rounding mode.
+
+  // An access goes to in[0], in[1] plus `offset`; its data follows from in[2].
+  std::int64_t offset = 0;
+  std::uint32_t site = 0;  // Numbers the kernel's accesses.
+  StateSpace space = StateSpace::generic;
+  bool bypasses_l1 = false;
+};
+
+/// An operation that lanes do together, wherever in the code each is.
+/// in[0] names the lanes that take part; in[1] and in[2] are what a lane offers to the others.
+enum class Collective : std::uint8_t { none, barrier, sync, shuffle, vote, match, reduce };
+
+struct Run;
+
+/// Of the diverged paths of a warp, the one with the lowest rank goes first, so that they meet again early.
+struct Edge {
+  enum Kind : std::uint8_t { forward, loop, polling_loop };
+  const Run* run = nullptr;
+  std::uint32_t rank = 0;
+  Kind kind = forward;
+};
+
+/// What one step executes.
+struct Run {
+  enum Ending : std::uint8_t {
+    proceed,  // To `next`, which is in the same basic block.
+    branch,   // To `taken` in the lanes where `condition` holds, else to `next`.
+    barrier,
+    exit,
+  };
+  const Op* first_op = nullptr;
+  const Op* last_op = nullptr;  // Exclusive.
+  const isa::Instruction* begin = nullptr;
+  const isa::Instruction* end = nullptr;
+  std::uint32_t source_instructions = 0;
+  Ending ending = proceed;
+  Collective collective = Collective::none;  // Of the first operation.
+  Guard condition;
+  Edge next;
+  Edge taken;
+};
+
+struct Origin {
+  unsigned line = 0;
+  std::string_view text;
+};
+
+struct Program {
+  isa::KernelInfo info;
+  std::string file_name;
+  std::vector<Origin> origins;
+  std::vector<Op> ops;
+  std::vector<isa::Instruction> instructions;
+  std::vector<Run> runs;  // The first is the entry. They point into all three vectors.
+  std::vector<Constant> constants;
+  std::uint32_t sites = 0;
+  std::uint32_t warp_bytes = 0;             // Of Bank::warp: predicates, then rows.
+  std::vector<Slot> undefined_rows;         // May be read before they are written, and so start as zeros.
+  std::vector<Slot> undefined_predicates;   // Likewise.
+  std::uint32_t dynamic_shared_start = 0;
+  isa::Region constant_data;  // Constant addresses are offsets into it.
+  mutable bool warned_of_stray_read = false;
+};
+
+}  // namespace warpline::ptx

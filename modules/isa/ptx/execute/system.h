@@ -1,0 +1,43 @@
+// Operations that ask about, or act on, the world around a thread.
+#pragma once
+
+#include "warpline/ptx/execute/context.h"
+
+namespace warpline::ptx {
+
+/// The detail of kReadSpecial.
+enum class Special : std::uint8_t {
+  thread_x,
+  thread_y,
+  thread_z,
+  block_x,
+  block_y,
+  block_z,
+  lane,
+  warp,
+  sm,
+  active_lanes,
+  lane_bit,
+  lanes_below,
+  lanes_up_to,
+  lanes_above,
+  lanes_from,
+};
+/// The detail of kReadClock, which gives 64 bits.
+enum class Clock : std::uint8_t { cycles, nanoseconds };
+
+extern const Handlers kReadSpecial;
+extern const Handlers kReadClock;
+/// Of two predicates a and b: bit `2b + a` of the detail.
+extern const Handlers kPredicateLogic;
+extern const Handlers kNothing;
+extern const Handlers kTrap;
+/// Takes the arguments of vprintf, and gives its result.
+extern const Handlers kPrint;
+/// Takes the first four arguments of __assertfail.
+extern const Handlers kFailAssertion;
+
+/// Calls `op.rounded` in the operation's rounding mode.
+void with_rounding(const Op& op, Context& context, Mask active);
+
+}  // namespace warpline::ptx

@@ -1,0 +1,151 @@
+#include "warpline/ptx/execute/warp.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "warpline/ptx/execute/context.h"
+
+namespace warpline::ptx {
+namespace {
+
+// A path yields once it has used up its patience on loop iterations in which none of its lanes left. That costs
+// convergence, so it is soon only in a loop that looks as if it waits for another thread.
+constexpr std::uint32_t kPatience = 1 << 14;
+constexpr std::uint32_t kPollingCost = kPatience / 4;
+
+}  // namespace
+
+/// Reads the operands of collective operations that paths are yet to execute.
+struct Warp::Operands {
+  Banks banks;
+  Mask live;
+
+  [[nodiscard]] Mask members(const Path& path, unsigned lane) const {
+    return banks.row(path.run->first_op->in[0])[lane] & live;
+  }
+  [[nodiscard]] bool lacks_lanes(const Path& path) const {
+    Mask needed = 0;
+    for (const unsigned lane : LanesOf{path.lanes}) needed |= members(path, lane);
+    return (needed & ~path.lanes) != 0;
+  }
+};
+
+void Warp::start(const Run& entry, Mask threads, std::byte* register_bank) {
+  run = &entry;
+  lanes = live = threads;
+  registers = register_bank;
+  exchanging = false;
+  patience_used_ = 0;
+  paths_.clear();
+}
+
+void Warp::branch(Mask taken, std::byte* constants) {
+  if (taken != 0 && taken != lanes) patience_used_ = 0;
+  follow(run->taken, taken);
+  follow(run->next, lanes & ~taken);
+  choose(constants);
+}
+
+void Warp::exit(std::byte* constants) {
+  live &= ~lanes;
+  choose(constants);
+}
+
+void Warp::wait_at_barrier(std::byte* constants) {
+  paths_.push_back({run, lanes, 0, Path::at_barrier});
+  choose(constants);
+}
+
+void Warp::follow(const Edge& edge, Mask which) {
+  if (which == 0) return;
+  Path::State state = Path::ready;
+  if (edge.kind != Edge::forward) {
+    patience_used_ += edge.kind == Edge::polling_loop ? kPollingCost : 1;
+    // A path that runs only because another has yielded gives way again at its first loop.
+    const bool on_borrowed_time =
+        std::any_of(paths_.begin(), paths_.end(), [](const Path& path) { return path.state == Path::yielded; });
+    if (patience_used_ >= kPatience || on_borrowed_time) {
+      state = Path::yielded;
+      patience_used_ = 0;
+    }
+  }
+  paths_.push_back({edge.run, which, edge.rank, state});
+}
+
+void Warp::choose(std::byte* constants) {
+  const Operands operands{{{registers, nullptr, constants}}, live};
+  const auto goes_before = [](const Path& a, const Path& b) {
+    return std::tie(a.state, a.rank) < std::tie(b.state, b.rank);
+  };
+  run = nullptr;
+  while (!paths_.empty()) {
+    Path* first = &*std::min_element(paths_.begin(), paths_.end(), goes_before);
+    if (first->state > Path::ready) {
+      if (grant(operands)) continue;
+      if (first->state != Path::yielded) return;
+      for (Path& path : paths_) path.state = path.state == Path::yielded ? Path::ready : path.state;
+      continue;
+    }
+    Path chosen = *first;
+    *first = paths_.back();
+    paths_.pop_back();
+    exchanging = chosen.state == Path::granted;
+    std::erase_if(paths_, [&](const Path& path) {
+      const bool joins = !exchanging && path.run == chosen.run && path.state != Path::at_barrier;
+      if (joins) chosen.lanes |= path.lanes;
+      return joins;
+    });
+    if (!exchanging && chosen.run->collective != Collective::none && !paths_.empty() && operands.lacks_lanes(chosen)) {
+      chosen.state = Path::gathering;
+      paths_.push_back(chosen);
+      continue;
+    }
+    run = chosen.run;
+    lanes = chosen.lanes;
+    return;
+  }
+}
+
+/// Grants the lanes whose members all wait, with the same members, at the same kind of collective operation.
+bool Warp::grant(const Operands& operands) {
+  std::array<std::pair<Collective, Mask>, kWidth> wanted{};
+  Mask gathering = 0;
+  for (const Path& path : paths_) {
+    if (path.state != Path::gathering) continue;
+    gathering |= path.lanes;
+    for (const unsigned lane : LanesOf{path.lanes}) wanted[lane] = {path.run->collective, operands.members(path, lane)};
+  }
+  Mask complete = 0;
+  for (const unsigned lane : LanesOf{gathering}) {
+    bool agreed = true;
+    for (const unsigned member : LanesOf{wanted[lane].second}) agreed = agreed && wanted[member] == wanted[lane];
+    if (agreed) complete |= Mask{1} << lane;
+  }
+  if (complete == 0) return false;
+
+  if (!exchange_) exchange_ = std::make_unique<Exchange>();
+  exchange_->lanes = complete;
+  for (std::size_t index = paths_.size(); index-- > 0;) {
+    Path granted = paths_[index];
+    granted.lanes &= complete;
+    granted.state = Path::granted;
+    if (granted.lanes == 0) continue;
+    offer(granted, operands);
+    paths_[index].lanes &= ~complete;
+    paths_.push_back(granted);
+  }
+  std::erase_if(paths_, [](const Path& path) { return path.lanes == 0; });
+  return true;
+}
+
+void Warp::offer(const Path& path, const Operands& operands) {
+  const Op& op = *path.run->first_op;
+  const bool is_predicate = path.run->collective == Collective::vote || path.run->collective == Collective::barrier;
+  for (const unsigned lane : LanesOf{path.lanes}) {
+    exchange_->offered[0][lane] =
+        is_predicate ? operands.banks.mask(op.in[1]) >> lane & 1 : operands.banks.row(op.in[1])[lane];
+    exchange_->offered[1][lane] = operands.banks.row(op.in[2])[lane];
+  }
+}
+
+}  // namespace warpline::ptx

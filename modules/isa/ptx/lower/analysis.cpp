@@ -1,0 +1,142 @@
+#include "warpline/ptx/lower/analysis.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpline::ptx {
+namespace {
+
+constexpr Value kNoValue = ~Value{0};
+
+std::vector<std::vector<BlockIndex>> find_predecessors(const Graph& graph) {
+  std::vector<std::vector<BlockIndex>> predecessors(graph.blocks.size());
+  for (BlockIndex index = 0; index < graph.blocks.size(); ++index) {
+    for (const BlockIndex to : {graph.blocks[index].next, graph.blocks[index].taken}) {
+      if (to != kNoBlock) predecessors[to].push_back(index);
+    }
+  }
+  return predecessors;
+}
+
+bool observes_others(const Node& node) {
+  return node.kind == Node::fence || node.kind == Node::effect || (node.access.ordered && node.kind != Node::store);
+}
+
+/// Splits blocks into strongly connected components, then does the same inside each, without its head.
+class Orderer {
+ public:
+  explicit Orderer(const Graph& graph)
+      : graph_(graph), predecessors_(find_predecessors(graph)), mark_(graph.blocks.size()) {
+    order.places.resize(graph.blocks.size());
+  }
+
+  BlockOrder order;
+
+  /// Ranks `blocks`, which can all be reached from `roots` without leaving them.
+  void rank(const std::vector<BlockIndex>& blocks, const std::vector<BlockIndex>& roots) {
+    for (const std::vector<BlockIndex>& component : components(blocks, roots)) {
+      const BlockIndex head = component.front();
+      order.places[head].rank = next_rank_++;
+      rank({component.begin() + 1, component.end()}, {graph_.blocks[head].next, graph_.blocks[head].taken});
+      order.places[head].repeat_rank = next_rank_++;
+      order.places[head].polls = std::any_of(component.begin(), component.end(), [this](BlockIndex index) {
+        return std::any_of(graph_.blocks[index].nodes.begin(), graph_.blocks[index].nodes.end(), observes_others);
+      });
+    }
+  }
+
+ private:
+  enum Mark : std::uint8_t { outside, unseen, seen };
+
+  /// Kosaraju's method: in topological order, each with the block by which it is entered first.
+  std::vector<std::vector<BlockIndex>> components(const std::vector<BlockIndex>& blocks, const std::vector<BlockIndex>& roots) {
+    for (const BlockIndex index : blocks) mark_[index] = unseen;
+    std::vector<BlockIndex> finished;
+    std::vector<std::pair<BlockIndex, bool>> stack;
+    for (const BlockIndex root : roots) stack.emplace_back(root, false);
+    while (!stack.empty()) {
+      const auto [index, is_leaving] = stack.back();
+      stack.pop_back();
+      if (is_leaving) finished.push_back(index);
+      if (index == kNoBlock || mark_[index] != unseen) continue;
+      mark_[index] = seen;
+      stack.insert(stack.end(), {{index, true}, {graph_.blocks[index].next, false}, {graph_.blocks[index].taken, false}});
+    }
+
+    std::vector<std::vector<BlockIndex>> result;
+    for (auto head = finished.rbegin(); head != finished.rend(); ++head) {
+      if (std::exchange(mark_[*head], outside) != seen) continue;
+      std::vector<BlockIndex>& component = result.emplace_back(1, *head);
+      for (std::size_t done = 0; done < component.size(); ++done) {
+        for (const BlockIndex from : predecessors_[component[done]]) {
+          if (std::exchange(mark_[from], outside) == seen) component.push_back(from);
+        }
+      }
+    }
+    return result;
+  }
+
+  const Graph& graph_;
+  std::vector<std::vector<BlockIndex>> predecessors_;
+  std::vector<Mark> mark_;
+  std::uint32_t next_rank_ = 0;
+};
+
+}  // namespace
+
+Liveness find_liveness(const Graph& graph) {
+  // For each register, the blocks that overwrite it and those that read what it held at their start.
+  std::vector<std::pair<Value, BlockIndex>> writes;
+  std::vector<std::pair<Value, BlockIndex>> reads;
+  std::vector<BlockIndex> written_in(graph.values.size(), kNoBlock);
+  for (BlockIndex index = 0; index < graph.blocks.size(); ++index) {
+    for (const Node& node : graph.blocks[index].nodes) {
+      node.for_each_input([&](Value value) {
+        if (!graph.is_constant(value) && written_in[value] != index) reads.emplace_back(value, index);
+      });
+      for (const Value result : node.results) {
+        if (graph.overwrites(node, result) && std::exchange(written_in[result], index) != index) writes.emplace_back(result, index);
+      }
+    }
+  }
+  std::sort(reads.begin(), reads.end());
+  std::sort(writes.begin(), writes.end());
+
+  const auto predecessors = find_predecessors(graph);
+  Liveness live{.in = decltype(live.in)(graph.blocks.size()), .out = decltype(live.out)(graph.blocks.size())};
+  const auto add = [](std::vector<Value>& set, Value value) {
+    const bool is_new = (set.empty() ? kNoValue : set.back()) != value;
+    if (is_new) set.push_back(value);
+    return is_new;
+  };
+  std::vector<BlockIndex> pending;
+  for (const auto& [value, reader] : reads) {
+    for (pending = {reader}; !pending.empty();) {
+      const BlockIndex index = pending.back();
+      pending.pop_back();
+      if (!add(live.in[index], value)) continue;
+      for (const BlockIndex from : predecessors[index]) {
+        if (add(live.out[from], value) && !std::binary_search(writes.begin(), writes.end(), std::pair(value, from))) {
+          pending.push_back(from);
+        }
+      }
+    }
+  }
+  return live;
+}
+
+Edge BlockOrder::edge(BlockIndex from, BlockIndex to) const {
+  const Place& target = places[to];
+  if (target.rank > places[from].rank) return {nullptr, target.rank, Edge::forward};
+  return {nullptr, target.repeat_rank, target.polls ? Edge::polling_loop : Edge::loop};
+}
+
+BlockOrder find_block_order(const Graph& graph) {
+  std::vector<BlockIndex> all(graph.blocks.size());
+  for (BlockIndex index = 0; index < all.size(); ++index) all[index] = index;
+  Orderer orderer(graph);
+  orderer.rank(all, {0});
+  return std::move(orderer.order);
+}
+
+}  // namespace warpline::ptx

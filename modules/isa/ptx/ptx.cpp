@@ -1,0 +1,87 @@
+#include "warpline/ptx/ptx.h"
+
+#include <algorithm>
+#include <map>
+
+#include "warpline/isa/lanes/simd.h"
+#include "warpline/ptx/decode/translator.h"
+#include "warpline/ptx/execute/launch.h"
+#include "warpline/ptx/lower/assemble.h"
+#include "warpline/ptx/lower/lower.h"
+
+namespace warpline::ptx {
+namespace {
+
+/// The real assembler spills registers until the kernel's own directives can be met.
+std::uint32_t register_limit(const Function& kernel) {
+  constexpr std::uint32_t kMostPerThread = 255;
+  constexpr std::uint64_t kRegistersPerSm = 65536;
+  constexpr std::uint32_t kAllocationUnit = 8;
+  std::uint64_t limit = kernel.max_registers == 0 ? kMostPerThread : std::min(kernel.max_registers, kMostPerThread);
+  if (kernel.max_threads != 0) {
+    const std::uint64_t threads = aligned_up(kernel.max_threads, kWidth) * std::max(kernel.min_blocks, 1U);
+    limit = std::min(limit, std::max<std::uint64_t>(kRegistersPerSm / threads / kAllocationUnit, 2) * kAllocationUnit);
+  }
+  return static_cast<std::uint32_t>(limit);
+}
+
+class PtxKernel final : public isa::Kernel {
+ public:
+  PtxKernel(const ModuleData& module, const Function& function, const Options& options) {
+    program_.info.name = function.name;
+    program_.info.max_block_threads = function.max_threads;
+    program_.file_name = module.file_name();
+    program_.constant_data = module.constant_region();
+    Graph graph;
+    Translator(module, graph, program_).translate_kernel(function);
+    if (options.lower) lower(graph);
+    assemble(graph, options, program_);
+    program_.info.estimated_registers = std::min(program_.info.estimated_registers, register_limit(function));
+  }
+
+  [[nodiscard]] const isa::KernelInfo& info() const override { return program_.info; }
+
+  [[nodiscard]] std::unique_ptr<isa::Grid> launch(const isa::LaunchShape& shape, std::vector<std::byte> arguments,
+                                                  isa::Environment& environment) const override {
+    return std::make_unique<Launch>(program_, shape, std::move(arguments), environment);
+  }
+
+ private:
+  Program program_;
+};
+
+class PtxModule final : public isa::Module {
+ public:
+  PtxModule(std::string_view text, const std::string& file_name, const Options& options)
+      : data_(text, file_name), options_(options) {}
+
+  [[nodiscard]] const std::vector<isa::Variable>& variables() const override { return data_.variables(); }
+  [[nodiscard]] std::uint64_t data_bytes() const override { return data_.bytes(); }
+  void place_data(const isa::Region& data) override { data_.place(data); }
+
+  [[nodiscard]] const isa::Kernel* kernel(const std::string& name) override {
+    const Function* const function = data_.function(name);
+    if (function == nullptr || !function->is_kernel || !function->body) return nullptr;
+    return &kernels_.try_emplace(function, data_, *function, options_).first->second;
+  }
+
+ private:
+  ModuleData data_;
+  Options options_;
+  std::map<const Function*, PtxKernel> kernels_;
+};
+
+}  // namespace
+
+std::vector<SimdPath> supported_simd_paths() {
+  std::vector<SimdPath> paths{SimdPath::portable};
+  if (lanes::Avx2::supported()) paths.push_back(SimdPath::avx2);
+  if (lanes::Avx512::supported()) paths.push_back(SimdPath::avx512);
+  return paths;
+}
+
+std::unique_ptr<isa::Module> load(std::string_view text, const std::string& file_name, const Options& options) {
+  return std::make_unique<PtxModule>(text, file_name, options);
+}
+
+}  // namespace warpline::ptx
