@@ -17,7 +17,9 @@ namespace warpline {
 /// `latency_ns` after their last sector has crossed the bus. An idle channel has no events.
 class DramChannel final : public sc_core::sc_module, private Clocked {
  public:
-  DramChannel(const sc_core::sc_module_name& name, Chip& chip, const DramConfig& config, const AddressMap& map);
+  /// Channels with different values of `index` refresh at different times.
+  DramChannel(const sc_core::sc_module_name& name, Chip& chip, const DramConfig& config, const AddressMap& map,
+              unsigned index = 0);
   ~DramChannel() override;
 
   /// Counts from 0 within the channel.

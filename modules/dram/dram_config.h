@@ -23,7 +23,7 @@ struct DramConfig {
   std::uint32_t write_queue = 64;
   std::uint32_t write_batch = 48;
 
-  double latency_ns = 110;
+  double latency_ns = 104;
   std::uint32_t same_group_bursts = 2;
   double activate_ns = 14;
   double precharge_ns = 14;

@@ -8,7 +8,7 @@
 
 namespace warpline {
 
-DramController::DramController(const DramConfig& config, double mhz, Ledger& ledger)
+DramController::DramController(const DramConfig& config, unsigned channel, double mhz, Ledger& ledger)
     : timing_(config, mhz),
       banks_(config.banks()),
       usable_at_(config.banks()),
@@ -19,7 +19,7 @@ DramController::DramController(const DramConfig& config, double mhz, Ledger& led
   sides_[0].capacity = config.read_queue;
   sides_[1].capacity = config.write_queue;
   for (Side& side : sides_) side.by_bank.resize(config.banks());
-  next_refresh_ = timing_.refresh_step;
+  next_refresh_ = timing_.refresh_step - timing_.refresh_step * (channel % config.channels) / config.channels;
 }
 
 void DramController::add(const BankRequest& request, bool is_write, unsigned bank, Cycle now) {

@@ -25,7 +25,7 @@ class DramController {
     Cycle done = 0;  // When its response is due.
   };
 
-  DramController(const DramConfig& config, double mhz, Ledger& ledger);
+  DramController(const DramConfig& config, unsigned channel, double mhz, Ledger& ledger);
 
   void follow_clock(double mhz) {
     if (mhz != timing_.mhz) timing_ = DramTiming(config_, mhz);
