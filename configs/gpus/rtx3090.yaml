@@ -9,3 +9,26 @@ clocks:
 
 memory:
   size_mib: 24576
+
+# "Fit" values follow gpu-benches on an A40, which has the same chip: at 1740 MHz, 33 cycles for an L1 hit, 250 for an
+# L2 hit and 171 ns more for DRAM.
+l1:
+  latency: 31          # Fit.
+  bytes_per_cycle: 64  # Measured on the A40.
+
+l2:
+  latency: 136         # Fit.
+  bytes_per_cycle: 30  # Measured on the A40: 2490 GB/s over 48 slices.
+
+dram:
+  channels: 24  # Datasheet: twelve GDDR6X devices of two channels,
+  bus_bits: 16  # 384 bits in all.
+  latency_ns: 133  # Fit.
+  write_queue: 128  # Fit: a vector add on an RTX 3090 reaches 93% of the peak.
+  write_batch: 96
+  # Assumed, as typical of GDDR6.
+  banks_per_group: 4
+  row_bytes: 2048
+  refresh_per_bank: true
+  refresh_interval_ns: 1900
+  refresh_ns: 60

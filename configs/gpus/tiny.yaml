@@ -9,3 +9,27 @@ memory:
 
 power:
   board_w: 1  # On a chip, with no board of its own.
+
+# No product has these values. The queues are short, so that every link sees back-pressure.
+l1:
+  latency: 12
+  queue_depth: 2
+  pending_reads: 32
+
+noc:
+  latency: 8
+  sm_flits_per_cycle: 1
+  queue_depth: 2
+
+l2:
+  size_kib: 256
+  latency: 30
+  queue_depth: 2
+  pending_reads: 16
+
+dram:
+  channels: 2
+  latency_ns: 40
+  read_queue: 8
+  write_queue: 8
+  write_batch: 6

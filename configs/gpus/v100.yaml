@@ -13,3 +13,39 @@ memory:
 
 host:
   api_call_ns: 1000
+
+# "Fit" values reproduce, with the SM's 2 cycles, mt4g's pointer chases on a V100-PCIe: 30.1 cycles for an L1 hit,
+# 214.5 for an L2 hit and 407.9 for DRAM. "Assumed" values have no public source.
+l1:
+  size_kib: 128         # Datasheet.
+  latency: 28           # Fit.
+  bytes_per_cycle: 128  # Measured: 126 (gpu-benches).
+  pending_reads: 512    # Assumed.
+
+noc:
+  latency: 40               # Assumed; only its sum with l2.latency can be measured.
+  flit_bytes: 32            # Assumed: one sector.
+  sm_flits_per_cycle: 2     # Assumed.
+  slice_flits_per_cycle: 1  # Assumed: the slice's nominal 32 B a cycle.
+
+l2:
+  size_kib: 6144         # Datasheet.
+  slices_per_channel: 2  # Assumed: 64 slices of 96 KiB.
+  latency: 103           # Fit.
+  bytes_per_cycle: 28    # Measured: 2440 GB/s (gpu-benches) is 27.6 a slice; a TITAN V's 1365 B a cycle is 28.4.
+  fill_bytes: 64         # Inferred from the hit rates of a transpose.
+  atomic_latency: 32     # Measured on a TITAN V: 243.6 cycles against 211.1 for a load (Accel-Sim's tuner).
+
+dram:
+  channels: 32   # Datasheet: four HBM2 stacks of eight channels,
+  bus_bits: 128  # 4096 bits in all.
+  latency_ns: 104  # Fit.
+  # Assumed, as typical of HBM2. A channel stands for two pseudo channels of 16 banks.
+  bank_groups: 4
+  banks_per_group: 8
+  row_bytes: 1024
+  activate_ns: 14
+  precharge_ns: 14
+  row_open_ns: 33
+  refresh_interval_ns: 3900
+  refresh_ns: 350  # Reads then peak at 800 GB/s, between clpeak's 716 and gpu-benches' 859.
