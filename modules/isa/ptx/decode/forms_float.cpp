@@ -13,11 +13,10 @@ constexpr Cost kDivide64 = "siiddddddddfic";
 constexpr Cost kSquareRoot64 = "siiiddddddddiiic";
 
 /// Timed as one instruction, as the assembler would contract it, but rounded twice so that lowering keeps the bits.
-template <typename F, bool kNegatesProduct, bool kNegatesAddend>
-F multiply_then_add(F a, F b, F c, Mode mode) {
+template <typename F, auto kCombine, bool kProductFirst>
+F contracted(F a, F b, F c, Mode mode) {
   const F product = adjusted(float_multiply(a, b), static_cast<U32>(mode));
-  if (kNegatesProduct) return float_subtract(c, product);
-  return kNegatesAddend ? float_subtract(product, c) : float_add(product, c);
+  return kProductFirst ? kCombine(product, c) : kCombine(c, product);
 }
 
 enum FloatClass : U32 { kZeroClass = 1, kSubnormal = 2, kNormal = 4, kInfinite = 8, kNotANumber = 16 };
@@ -99,12 +98,14 @@ constexpr Form kForms[] = {
     {"testp.subnormal.f64", rare<is_in_class<double, kSubnormal>>, "dd"},
 
     // Only lowering makes these: no mnemonic in PTX text can start with '+'.
-    {"+mul.add.ftz?.f32", adjusting<multiply_then_add<float, false, false>>, "f"},
-    {"+mul.sub.ftz?.f32", adjusting<multiply_then_add<float, false, true>>, "f"},
-    {"+mul.from.ftz?.f32", adjusting<multiply_then_add<float, true, false>>, "f"},
-    {"+mul.add.f64", fast<multiply_then_add<double, false, false>>, "d"},
-    {"+mul.sub.f64", fast<multiply_then_add<double, false, true>>, "d"},
-    {"+mul.from.f64", fast<multiply_then_add<double, true, false>>, "d"},
+    {"+mul.add.first.ftz?.f32", adjusting<contracted<float, float_add<float>, true>>, "f"},
+    {"+mul.add.second.ftz?.f32", adjusting<contracted<float, float_add<float>, false>>, "f"},
+    {"+mul.sub.first.ftz?.f32", adjusting<contracted<float, float_subtract<float>, true>>, "f"},
+    {"+mul.sub.second.ftz?.f32", adjusting<contracted<float, float_subtract<float>, false>>, "f"},
+    {"+mul.add.first.f64", fast<contracted<double, float_add<double>, true>>, "d"},
+    {"+mul.add.second.f64", fast<contracted<double, float_add<double>, false>>, "d"},
+    {"+mul.sub.first.f64", fast<contracted<double, float_subtract<double>, true>>, "d"},
+    {"+mul.sub.second.f64", fast<contracted<double, float_subtract<double>, false>>, "d"},
 };
 
 }  // namespace

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <boost/core/demangle.hpp>
-
+#include "warpline/isa/demangle.h"
 #include "warpline/ptx/execute/thread_block.h"
 
 namespace warpline::ptx {
@@ -25,11 +24,10 @@ std::string on_one_line(std::string_view text) {
 
 std::string Context::describe(const Op& op, unsigned lane) const {
   const Program& program = launch.program();
-  const std::string& name = program.info.name;
   const Origin& origin = program.origins[op.origin];
   const auto thread = [&](unsigned axis) { return launch.thread_index(warp_index, axis)[lane]; };
   return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}): '{}' at {}:{}",
-                     name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name, block.position()[0],
+                     isa::demangled(program.info.name), block.position()[0],
                      block.position()[1], block.position()[2], thread(0), thread(1), thread(2),
                      on_one_line(origin.text), program.file_name, origin.line);
 }

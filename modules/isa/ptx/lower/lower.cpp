@@ -2,6 +2,18 @@
 
 namespace warpline::ptx {
 
-void lower(Graph& /*graph*/) {}
+void lower(Graph& graph) {
+  propagate_copies(graph);
+  remove_unused(graph);
+  fuse(graph);
+  remove_unused(graph);
+  merge_shared_loads(graph);
+  coalesce_moves(graph);
+  hoist_loads(graph);
+
+  // Real kernels begin by setting up their stack pointer. Nothing may come before a collective operation.
+  std::vector<Node>& entry = graph.blocks.front().nodes;
+  if (entry.empty() || entry.front().group == Collective::none) entry.emplace(entry.begin());
+}
 
 }  // namespace warpline::ptx

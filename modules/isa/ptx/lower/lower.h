@@ -1,12 +1,24 @@
-// What the real assembler does to PTX, as far as it changes how many instructions run and when. No pass changes a bit
-// of any result, or the graph's blocks.
+// What the real assembler does to PTX, as far as it changes how many instructions run and when.
+// No pass changes a bit of any result, or how the graph's blocks are joined.
 #pragma once
 
 #include "warpline/ptx/decode/graph.h"
 
 namespace warpline::ptx {
 
-/// All the passes below, in order.
+/// All the passes below, in the right order.
 void lower(Graph& graph);
+
+/// Reads constants and the sources of moves directly.
+void propagate_copies(Graph& graph);
+/// Lets an operation write where its result would be moved next.
+void coalesce_moves(Graph& graph);
+void remove_unused(Graph& graph);
+/// Makes one operation of two where the machine has one instruction for both.
+void fuse(Graph& graph);
+/// Makes one wide load of adjacent shared loads that are known to be aligned.
+void merge_shared_loads(Graph& graph);
+/// Starts loads early, so that their latencies overlap.
+void hoist_loads(Graph& graph);
 
 }  // namespace warpline::ptx
