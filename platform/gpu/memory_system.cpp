@@ -12,7 +12,7 @@ MemorySystem::MemorySystem(Chip& chip, const GpuConfig& config, const GpuOptions
     options.connect(l1_.back().to_noc, noc_.from_sm(sm));
   }
   for (unsigned channel = 0; !options.memory && channel < map_.channels(); ++channel) {
-    dram_.emplace_back(numbered("dram", channel).c_str(), chip, config.dram, map_);
+    dram_.emplace_back(numbered("dram", channel).c_str(), chip, config.dram, map_, channel);
   }
   for (unsigned slice = 0; slice < map_.slices(); ++slice) {
     l2_.emplace_back(numbered("l2", slice).c_str(), chip, config.l2, map_);
