@@ -59,12 +59,12 @@ Cycle Clock::first_wake_after(Cycle cycle) const {
 }
 
 void Clock::set_mhz(double mhz) {
-  const double period = 1e-6 / mhz / sc_core::sc_get_time_resolution().to_seconds();
+  const double period = sc_core::sc_time(1, sc_core::SC_US).to_double() / mhz;
   if (period < 1) SC_REPORT_ERROR("warpline/clock", "a clock period is shorter than the time resolution");
   if (period_ != 0) anchor_cycle_ = now();
   anchor_time_ = time_.value();
   mhz_ = mhz;
-  period_ = static_cast<std::uint64_t>(std::ldexp(period, kFractionBits));
+  period_ = std::llround(std::ldexp(period, kFractionBits));
   next_edge_ = time_of(anchor_cycle_ + 1);
   set_due(due_);
 }
