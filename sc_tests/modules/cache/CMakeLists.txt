@@ -1,0 +1,1 @@
+warpline_tests(cache warpline::cache warpline::noc warpline::dram warpline::test_support)

@@ -1,0 +1,160 @@
+#include "warpline/cache/l2_slice.h"
+
+#include "warpline/test_support/bench.h"
+#include "warpline/test_support/config_error.h"
+#include "warpline/test_support/traffic.h"
+
+namespace warpline::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::FieldsAre;
+
+/// One of three slices, with 24 sets of 4 lines.
+struct L2Bench : Bench {
+  struct Transfer {
+    std::uint64_t line;
+    SectorMask sectors;
+    KernelId kernel;
+  };
+
+  explicit L2Bench(const L2Config& l2_config = {.size_kib = 36, .ways = 4, .latency = 30}) : config(l2_config) {
+    link(noc.port, slice.from_noc);
+    link(slice.to_dram, dram.port);
+  }
+
+  [[nodiscard]] Cycle miss_latency() const { return 1 + dram.latency + config.latency; }
+  [[nodiscard]] std::uint64_t line(unsigned index) const { return map.line_at({1, index}); }
+
+  [[nodiscard]] std::vector<Transfer> transfers(AccessKind kind) const {
+    std::vector<Transfer> result;
+    for (const auto& record : dram.records()) {
+      const auto& [address, bytes, tag] = record.access;
+      if (tag.kind == kind) result.push_back({address, sectors_touched(bytes), tag.kernel});
+    }
+    return result;
+  }
+
+  void displace_everything() {
+    for (unsigned i = 0; i < 96; ++i) noc.add(read(line(960 + i)));
+    sc_core::sc_start();
+  }
+
+  const L2Config config;
+  const AddressMap map{128, 3, 1};
+  Requester noc{"noc", chip, Domain::l2};
+  L2Slice slice{"slice", chip, config, map};
+  Responder dram{"dram", chip, Domain::l2};
+};
+
+TEST(L2Slice, MissFetchesItsGranule) {
+  L2Bench bench;
+  EXPECT_EQ(bench.noc.time(read(0x400, 0b1000)), bench.miss_latency());
+  EXPECT_EQ(bench.noc.time(read(0x400, 0b0100)), bench.config.latency);
+  EXPECT_THAT(bench.transfers(AccessKind::read), ElementsAre(FieldsAre(0x400, 0b1100, kNoKernel)));
+  EXPECT_EQ(bench.count(Counter::l2_read_sectors), 2);
+  EXPECT_EQ(bench.count(Counter::l2_read_hits), 1);
+  EXPECT_EQ(bench.count(Counter::l2_fill_sectors), 2);
+}
+
+TEST(L2Slice, GranuleIsConfigurable) {
+  L2Bench bench({.fill_bytes = 32});
+  bench.noc.time(read(0, 0b1001));
+  EXPECT_EQ(bench.transfers(AccessKind::read).at(0).sectors, 0b1001);
+}
+
+TEST(L2Slice, SectorOnItsWayIsAHitThatWaits) {
+  L2Bench bench;
+  bench.noc.add(read(0, 0b01));
+  bench.noc.time(read(0, 0b10));
+  EXPECT_EQ(bench.noc.records()[1].answered, bench.noc.records()[0].answered);
+  EXPECT_EQ(bench.dram.records().size(), 1);
+  EXPECT_EQ(bench.count(Counter::l2_read_hits), 1);
+}
+
+TEST(L2Slice, HoldsItsShareOfTheCapacityAtItsBandwidth) {
+  L2Bench bench({.size_kib = 36, .ways = 4, .bytes_per_cycle = 28});
+  for (unsigned pass = 0; pass < 2; ++pass) {
+    for (unsigned i = 0; i < 96; ++i) bench.noc.add(read(bench.line(i)));
+    sc_core::sc_start();
+  }
+  EXPECT_EQ(bench.count(Counter::l2_read_hits), 96 * 4);
+  EXPECT_NEAR(bench.noc.span_from(96), 95.0 * 128 / 28, 1);
+  bench.noc.time(read(bench.line(96)));
+  for (unsigned i = 0; i < 96; ++i) bench.noc.time(read(bench.line(i)));
+  EXPECT_LT(bench.count(Counter::l2_read_hits), 2 * 96 * 4);
+}
+
+TEST(L2Slice, LinesOfOtherSlicesAreNotMistakenForItsOwn) {
+  L2Bench bench;
+  for (const std::uint64_t line : {0, 128, 256}) EXPECT_EQ(bench.noc.time(read(line)), bench.miss_latency());
+}
+
+TEST(L2Slice, OnlyWhollyWrittenSectorsNeedNoFill) {
+  L2Bench bench;
+  for (const ByteMask bytes : {byte_range(0, 44), byte_range(44, 20), byte_range(64, 31)}) {
+    EXPECT_EQ(bench.noc.time(write(0, bytes)), bench.config.latency);
+  }
+  EXPECT_EQ(bench.noc.time(read(0, 0b0011)), bench.config.latency);
+  EXPECT_TRUE(bench.dram.records().empty());
+  EXPECT_EQ(bench.noc.time(read(0, 0b0100)), bench.miss_latency());
+}
+
+TEST(L2Slice, PiecesOfAnEvictedLineAreForgotten) {
+  L2Bench bench({.size_kib = 1, .ways = 2});  // One set.
+  bench.noc.time(write(0, byte_range(0, 16)));
+  bench.noc.time(read(128));
+  bench.noc.time(write(256, byte_range(16, 16)));
+  EXPECT_EQ(bench.noc.time(read(256, 1)), bench.miss_latency());
+}
+
+TEST(L2Slice, WriteBacksAreChargedToTheLastWriterOfEachSector) {
+  L2Bench bench;
+  const KernelId first = bench.chip.ledger.open();
+  const KernelId second = bench.chip.ledger.open();
+  const std::uint64_t line = bench.line(12345678);
+  bench.noc.time(write(line, bytes_of(0b0111), first));
+  bench.noc.time(write(line, bytes_of(0b0010), second));
+  bench.displace_everything();
+
+  EXPECT_THAT(bench.transfers(AccessKind::write),
+              ElementsAre(FieldsAre(line, 0b0101, first), FieldsAre(line, 0b0010, second)));
+  EXPECT_EQ(bench.count(Counter::l2_writeback_sectors, first), 2);
+  EXPECT_EQ(bench.count(Counter::l2_writeback_sectors, second), 1);
+}
+
+TEST(L2Slice, FlushCountsDirtySectorsOnceAndEmptiesIt) {
+  L2Bench bench;
+  const KernelId kernel = bench.chip.ledger.open();
+  bench.noc.time(write(0, bytes_of(0b0111), kernel));
+  bench.slice.flush();
+  bench.slice.flush();
+  EXPECT_EQ(bench.noc.time(read(0, 1)), bench.miss_latency());
+  bench.displace_everything();
+  EXPECT_EQ(bench.count(Counter::l2_writeback_sectors, kernel), 3);
+  EXPECT_EQ(bench.count(Counter::dram_write_sectors, kernel), 3);
+}
+
+TEST(L2Slice, AtomicsFetchTakeTurnsAndLeaveTheLineDirty) {
+  L2Bench bench({.size_kib = 36, .ways = 4, .bytes_per_cycle = 32, .atomic_latency = 9, .atomic_round_cycles = 2});
+  EXPECT_EQ(bench.noc.time(atomic(0)), bench.miss_latency() + 9);
+  EXPECT_EQ(bench.noc.time(atomic(0)), bench.config.latency + 9);
+  EXPECT_EQ(bench.noc.time(atomic(0, 32)), bench.config.latency + 9 + 31 * 2);
+  for (unsigned i = 0; i <= 20; ++i) bench.noc.add(atomic(0, 32));
+  sc_core::sc_start();
+  EXPECT_EQ(bench.noc.span_from(3), 20 * (1 + 31 * 2));
+
+  bench.displace_everything();
+  EXPECT_EQ(bench.count(Counter::l2_atomic_sectors), 24);
+  EXPECT_EQ(bench.count(Counter::l2_writeback_sectors), 1);
+}
+
+TEST(L2Config, RefusesWhatCannotBeBuilt) {
+  EXPECT_THAT([] { L2Config{.fill_bytes = 96}.validate(32, 128); }, is_refused_with("l2.fill_bytes is 96"));
+  EXPECT_THAT([] { L2Config{.size_kib = 127}.validate(32, 128); },
+              is_refused_with("l2.size_kib is 127, but must be at least 128"));
+  EXPECT_NO_THROW(L2Config{}.validate(80, 128));
+}
+
+}  // namespace
+}  // namespace warpline::test

@@ -1,0 +1,1 @@
+warpline_tests(core warpline::test_support)

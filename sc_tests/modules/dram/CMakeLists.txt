@@ -1,0 +1,1 @@
+warpline_tests(dram warpline::dram warpline::test_support)

@@ -1,0 +1,1 @@
+warpline_tests(noc warpline::noc warpline::test_support)
