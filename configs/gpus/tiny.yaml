@@ -23,6 +23,7 @@ noc:
 
 l2:
   size_kib: 256
+  ways: 8
   latency: 30
   queue_depth: 2
   pending_reads: 16
