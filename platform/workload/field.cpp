@@ -27,9 +27,13 @@ Field Field::load(const std::filesystem::path& file) {
       if (!document.IsNull()) documents.push_back(document);
     }
   } catch (const YAML::Exception& error) {
-    throw WorkloadError({file, error.mark.line + 1}, "not valid YAML: " + error.msg);
+    throw WorkloadError(
+        {file, error.mark.line + 1},
+        fmt::format("not valid YAML: {}. Check brackets and indentation, and use plain spaces rather than tabs.",
+                    error.msg));
   }
-  if (documents.empty()) throw WorkloadError({file, 1}, "the file is empty");
+  if (documents.empty())
+    throw WorkloadError({file, 1}, "the file is empty or all comment; lines must end in LF or CRLF");
   if (documents.size() > 1) {
     throw WorkloadError({file, documents[1].Mark().line + 1},
                         "a workload is one YAML document, but a second starts here");
