@@ -1,0 +1,24 @@
+if(NOT CUDAToolkit_FOUND)
+  return()
+endif()
+
+warpline_tests(cuda warpline::cli warpline::test_support nlohmann_json::nlohmann_json fmt::fmt)
+add_dependencies(cuda_tests warpline cudart)
+cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH nvcc_folder)
+target_compile_definitions(cuda_tests PRIVATE
+  TOOL_FOLDERS="${PROJECT_BINARY_DIR}/bin:${PROJECT_BINARY_DIR}/programs:${nvcc_folder}"
+  PACKAGED_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/packaged.cu"
+  NVIDIA_RUNTIME="${CUDA_CUDART}" OUR_RUNTIME="$<TARGET_FILE:cudart>")
+
+function(add_program name)
+  warpline_cuda_program(${name} ${ARGN})
+  add_dependencies(cuda_tests ${name}_program)
+endfunction()
+
+add_program(api_cases api_cases.cu)
+add_program(packaged_zstd packaged.cu -arch=sm_75 --compress-mode=size)
+add_program(packaged_lz4 packaged.cu --compress-mode=speed -gencode=arch=compute_86,code=compute_86
+            -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_90,code=compute_90)
+add_program(packaged_plain_per_thread packaged.cu -arch=sm_75 --compress-mode=none --default-stream=per-thread)
+add_program(packaged_sass packaged.cu -gencode=arch=compute_75,code=sm_75)
+add_program(packaged_relocatable packaged.cu -arch=sm_75 -rdc=true)

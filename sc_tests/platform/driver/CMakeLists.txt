@@ -1,0 +1,1 @@
+warpline_tests(driver warpline::driver warpline::test_support)
