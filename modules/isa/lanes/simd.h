@@ -2,6 +2,7 @@
 //
 // Work on rows is written once, as plain loops in a `Body::run<Path>`. `Path::enter<Body>` inlines all of it into a
 // function that is compiled for the path's instruction set, where the compiler turns the loops into vector code.
+// A body can enter another, to keep that one out of line.
 #pragma once
 
 #include <array>
@@ -22,7 +23,7 @@ struct Portable {
   static bool supported() { return true; }
 
   template <typename Body, typename... Args>
-  [[gnu::flatten]] static void enter(Args... args) {
+  [[gnu::flatten, gnu::noinline]] static void enter(Args... args) {
     Body::template run<Portable>(args...);
   }
 
@@ -57,7 +58,7 @@ struct Avx2 : Portable {
   }
 
   template <typename Body, typename... Args>
-  [[WARPLINE_AVX2, gnu::flatten]] static void enter(Args... args) {
+  [[WARPLINE_AVX2, gnu::flatten, gnu::noinline]] static void enter(Args... args) {
     Body::template run<Avx2>(args...);
   }
 
@@ -98,7 +99,7 @@ struct Avx512 : Portable {
   }
 
   template <typename Body, typename... Args>
-  [[WARPLINE_AVX512, gnu::flatten]] static void enter(Args... args) {
+  [[WARPLINE_AVX512, gnu::flatten, gnu::noinline]] static void enter(Args... args) {
     Body::template run<Avx512>(args...);
   }
 
@@ -112,7 +113,8 @@ struct Avx512 : Portable {
     Row result;
     for (unsigned lane = 0; lane < kWidth; lane += 16) {
       const __m512i chosen = _mm512_load_si512(&sources[lane]);
-      _mm512_store_si512(&result[lane], _mm512_permutex2var_epi32(_mm512_load_si512(&row[0]), chosen, _mm512_load_si512(&row[16])));
+      _mm512_store_si512(&result[lane],
+                         _mm512_permutex2var_epi32(_mm512_load_si512(&row[0]), chosen, _mm512_load_si512(&row[16])));
     }
     return result;
   }

@@ -89,7 +89,8 @@ void Builder::place(LabelId label) {
 
 void Builder::branch_if(Value predicate, bool negated, LabelId target) {
   BasicBlock& block = graph_.blocks.back();
-  block.nodes.push_back({.kind = Node::branch, .cost = "c", .guard = predicate, .guard_negated = negated, .origin = origin_});
+  block.nodes.push_back(
+      {.kind = Node::branch, .cost = "c", .guard = predicate, .guard_negated = negated, .origin = origin_});
   block.taken = target;  // A label until finish().
   if (block.nodes.back().is_guarded()) return start_block();
   start_unreached_block();

@@ -20,7 +20,9 @@ const Symbol& require_symbol(Decoder& d, const Operand& operand, Symbol::Kind ki
   return symbol;
 }
 
-LabelId label_of(Decoder& d, const Operand& operand) { return require_symbol(d, operand, Symbol::label, "a label").label_id; }
+LabelId label_of(Decoder& d, const Operand& operand) {
+  return require_symbol(d, operand, Symbol::label, "a label").label_id;
+}
 
 void decode_bra(Decoder& d) {
   d.opcode.take("uni");
@@ -47,7 +49,8 @@ void decode_brx(Decoder& d) {
   d.opcode.take("uni");
   const Value index = d.read(0, kWord)[0];
   d.builder.isolate_instruction();
-  branch_by_index(d, index, require_symbol(d, d.operand(1), Symbol::branch_table, "a list of targets").table->branch_targets, 0);
+  branch_by_index(d, index,
+                  require_symbol(d, d.operand(1), Symbol::branch_table, "a list of targets").table->branch_targets, 0);
 }
 
 void decode_exit(Decoder& d) { d.builder.exit(); }
@@ -71,11 +74,13 @@ Symbol bind(Decoder& d, const Declaration& formal, const Operand& actual, bool i
   Symbol binding = d.translator.symbols().new_registers(formal);
   const Symbol* const given = actual.kind == Operand::symbol ? d.translator.symbols().find(actual.name) : nullptr;
   if (given != nullptr && given->kind == Symbol::argument) {
-    if (given->words.size() != binding.words.size()) throw DecodeError{fmt::format("'{}' has the wrong size", actual.name)};
+    if (given->words.size() != binding.words.size())
+      throw DecodeError{fmt::format("'{}' has the wrong size", actual.name)};
     binding.words = given->words;
     return binding;
   }
-  if (binding.words.size() != formal.type.words()) throw DecodeError{fmt::format("'{}' needs a .param variable", formal.name)};
+  if (binding.words.size() != formal.type.words())
+    throw DecodeError{fmt::format("'{}' needs a .param variable", formal.name)};
   if (is_result) {
     const Words target = d.target(actual, formal.type);
     binding.words.assign(target.begin(), target.end());
@@ -98,7 +103,8 @@ void call_builtin(Decoder& d, const Function& callee, const std::vector<Symbol>&
     node.handlers = &kFailAssertion;
     node.sources = {words.begin(), words.begin() + 7};
   } else {
-    throw DecodeError{fmt::format("the call to '{}', which this module does not define, is not supported", callee.name)};
+    throw DecodeError{
+        fmt::format("the call to '{}', which this module does not define, is not supported", callee.name)};
   }
   d.builder.emit(node);
 }
@@ -114,7 +120,8 @@ void decode_call(Decoder& d) {
   const Operand& name = d.operand(position++);
   const std::vector<Operand> arguments = take_list();
   const Function* const callee = d.translator.module().function(name.name);
-  if (callee == nullptr && d.symbol(name).kind == Symbol::reg) throw DecodeError{"a call through a pointer is not supported"};
+  if (callee == nullptr && d.symbol(name).kind == Symbol::reg)
+    throw DecodeError{"a call through a pointer is not supported"};
   if (callee == nullptr || callee->is_kernel) throw DecodeError{fmt::format("'{}' cannot be called", name.name)};
   if (results.size() != callee->results.size() || arguments.size() != callee->parameters.size()) {
     throw DecodeError{fmt::format("this call does not match the declaration of '{}'", name.name)};
@@ -215,14 +222,28 @@ void decode_redux(Decoder& d) {
 
 void decode_activemask(Decoder& d) {
   d.require("b32");
-  d.builder.emit({.kind = Node::effect, .handlers = &kReadSpecial, .results = d.target(0, kWord), .mode = detail(Special::active_lanes)});
+  d.builder.emit({.kind = Node::effect,
+                  .handlers = &kReadSpecial,
+                  .results = d.target(0, kWord),
+                  .mode = detail(Special::active_lanes)});
 }
 
 constexpr InstructionDecoder kDecoders[] = {
-    {"bra", decode_bra},     {"brx", decode_brx},         {"exit", decode_exit},   {"ret", decode_ret},
-    {"call", decode_call},   {"trap", decode_trap},       {"brkpt", decode_trap},  {"nanosleep", decode_nanosleep},
-    {"bar", decode_barrier}, {"barrier", decode_barrier}, {"shfl", decode_shfl},   {"vote", decode_vote},
-    {"match", decode_match}, {"redux", decode_redux},     {"activemask", decode_activemask},
+    {"bra", decode_bra},
+    {"brx", decode_brx},
+    {"exit", decode_exit},
+    {"ret", decode_ret},
+    {"call", decode_call},
+    {"trap", decode_trap},
+    {"brkpt", decode_trap},
+    {"nanosleep", decode_nanosleep},
+    {"bar", decode_barrier},
+    {"barrier", decode_barrier},
+    {"shfl", decode_shfl},
+    {"vote", decode_vote},
+    {"match", decode_match},
+    {"redux", decode_redux},
+    {"activemask", decode_activemask},
 };
 
 }  // namespace

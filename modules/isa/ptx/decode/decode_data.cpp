@@ -60,7 +60,9 @@ void decode_mov(Decoder& d) {
   }
 }
 
-std::string integer_name(bool is_signed, unsigned bytes) { return fmt::format("{}{}", is_signed ? 's' : 'u', 8 * bytes); }
+std::string integer_name(bool is_signed, unsigned bytes) {
+  return fmt::format("{}{}", is_signed ? 's' : 'u', 8 * bytes);
+}
 
 /// Clamps an integer of 32 or 64 bits to the range of `to`.
 Words clamp_integer(Builder& builder, Words value, bool is_signed, Type to) {
@@ -102,7 +104,9 @@ void decode_cvt(Decoder& d) {
   const std::optional<Type> to = type_named(rest.take_type_name());
   const std::optional<Type> from = type_named(rest.take_type_name());
   if (!to || !from) d.unsupported();
-  const auto is_integer = [](Type type) { return type.kind == Type::signed_integer || type.kind == Type::unsigned_integer; };
+  const auto is_integer = [](Type type) {
+    return type.kind == Type::signed_integer || type.kind == Type::unsigned_integer;
+  };
   if (is_integer(*to) && is_integer(*from)) {
     d.opcode = rest;
     return convert_integer(d, *to, *from);
@@ -123,11 +127,24 @@ void decode_cvt(Decoder& d) {
 class Comparison {
  public:
   explicit Comparison(Decoder& d) : builder_(d.builder) {
-    constexpr std::array<unsigned, 18> kRelations{
-        kEqual, kLess | kGreater, kLess, kLess | kEqual, kGreater, kGreater | kEqual,
-        kLess, kLess | kEqual, kGreater, kGreater | kEqual,
-        kEqual | kUnordered, kLess | kGreater | kUnordered, kLess | kUnordered, kLess | kEqual | kUnordered,
-        kGreater | kUnordered, kGreater | kEqual | kUnordered, kLess | kEqual | kGreater, kUnordered};
+    constexpr std::array<unsigned, 18> kRelations{kEqual,
+                                                  kLess | kGreater,
+                                                  kLess,
+                                                  kLess | kEqual,
+                                                  kGreater,
+                                                  kGreater | kEqual,
+                                                  kLess,
+                                                  kLess | kEqual,
+                                                  kGreater,
+                                                  kGreater | kEqual,
+                                                  kEqual | kUnordered,
+                                                  kLess | kGreater | kUnordered,
+                                                  kLess | kUnordered,
+                                                  kLess | kEqual | kUnordered,
+                                                  kGreater | kUnordered,
+                                                  kGreater | kEqual | kUnordered,
+                                                  kLess | kEqual | kGreater,
+                                                  kUnordered};
     relations_ = kRelations[d.require("eq|ne|lt|le|gt|ge|lo|ls|hi|hs|equ|neu|ltu|leu|gtu|geu|num|nan")];
     const std::optional<unsigned> combination = d.opcode.take("and|or|xor");
     table_ = combination ? std::array{kAnd, kOr, kXor}[*combination] : kFirst;
@@ -135,7 +152,7 @@ class Comparison {
     if (is_pair_) d.opcode.replace("f16x2", "f16");
     d.opcode.rename("setp");
     const FormMatch match = d.require_form(std::exchange(d.opcode, Opcode("")));
-    const Type type = match.semantics->sources[0];
+    const Type type = is_pair_ ? kWord : match.semantics->sources[0];
     node_ = match.node;
     node_.sources = d.read(1, type);
     node_.sources = node_.sources + d.read(2, type);
@@ -149,7 +166,8 @@ class Comparison {
     Node node = node_;
     node.results = {result};
     if (second && is_pair_) {
-      for (const unsigned index : {0, 1}) node.sources[index] = builder_.compute("shr.u32", {node.sources[index], builder_.literal(16)});
+      for (const unsigned index : {0, 1})
+        node.sources[index] = builder_.compute("shr.u32", {node.sources[index], builder_.literal(16)});
     }
     node.mode |= detail_bits(combined_relations(second && !is_pair_ ? relations_ ^ 15 : relations_, table_));
     builder_.emit(node);
@@ -206,13 +224,15 @@ void decode_with_carry(Decoder& d) {
   sources.push_back(takes_carry ? d.translator.carry() : kZero);
   Words carry = d.builder.temporaries(type.words());
   if (gives_carry) carry[0] = d.translator.carry();
-  d.builder.emit(fmt::format("{}.cc.{}", mnemonic.starts_with("sub") ? "subc" : "addc", type_name), d.target(0, type) + carry, sources);
+  d.builder.emit(fmt::format("{}.cc.{}", mnemonic.starts_with("sub") ? "subc" : "addc", type_name),
+                 d.target(0, type) + carry, sources);
 }
 
 /// The named modes choose one of four fixed selectors.
 void decode_prmt(Decoder& d) {
-  constexpr std::array<std::uint64_t, 6> kSelectors{0x6543'5432'4321'3210, 0x0123'7012'6701'5670, 0x3333'2222'1111'0000,
-                                                    0x3333'3222'3211'3210, 0x3210'2210'1110'0000, 0x3232'1010'3232'1010};
+  constexpr std::array<std::uint64_t, 6> kSelectors{0x6543'5432'4321'3210, 0x0123'7012'6701'5670,
+                                                    0x3333'2222'1111'0000, 0x3333'3222'3211'3210,
+                                                    0x3210'2210'1110'0000, 0x3232'1010'3232'1010};
   const std::optional<unsigned> mode = d.opcode.take("f4e|b4e|rc8|ecl|ecr|rc16");
   if (!mode) return decode_by_form(d);
   d.require("b32");
@@ -225,10 +245,14 @@ void decode_prmt(Decoder& d) {
 }
 
 constexpr InstructionDecoder kDecoders[] = {
-    {"mov", decode_mov},         {"cvt", decode_cvt},          {"setp", decode_setp},      {"set", decode_set},
-    {"and", decode_logic<kAnd>}, {"or", decode_logic<kOr>},    {"xor", decode_logic<kXor>}, {"not", decode_logic<kNotFirst>},
-    {"add", decode_with_carry},  {"addc", decode_with_carry},  {"sub", decode_with_carry}, {"subc", decode_with_carry},
-    {"mad", decode_with_carry},  {"madc", decode_with_carry},  {"prmt", decode_prmt},
+    {"mov", decode_mov},         {"cvt", decode_cvt},
+    {"setp", decode_setp},       {"set", decode_set},
+    {"and", decode_logic<kAnd>}, {"or", decode_logic<kOr>},
+    {"xor", decode_logic<kXor>}, {"not", decode_logic<kNotFirst>},
+    {"add", decode_with_carry},  {"addc", decode_with_carry},
+    {"sub", decode_with_carry},  {"subc", decode_with_carry},
+    {"mad", decode_with_carry},  {"madc", decode_with_carry},
+    {"prmt", decode_prmt},
 };
 
 }  // namespace

@@ -18,7 +18,8 @@ class Address {
   Address(Decoder& d, std::size_t operand_index) : d_(d) {
     take_modifiers();
     const Operand& brackets = d.operand(operand_index);
-    if (brackets.kind != Operand::address || brackets.elements.size() != 1) throw DecodeError{"expected an address in brackets"};
+    if (brackets.kind != Operand::address || brackets.elements.size() != 1)
+      throw DecodeError{"expected an address in brackets"};
     base_ = brackets.elements[0];
     access.offset = static_cast<std::int64_t>(std::exchange(base_.value, 0));
     if (base_.kind != Operand::integer) symbol_ = &d.symbol(base_);
@@ -54,7 +55,8 @@ class Address {
 
   Node node(Node::Kind kind, const Handlers& handlers) {
     if (kind != Node::load && access.read_only) throw DecodeError{"this state space cannot be written"};
-    const bool narrow = access.space > StateSpace::global || (symbol_ != nullptr && symbol_->kind == Symbol::reg && symbol_->type.bytes < 8);
+    const bool narrow = access.space > StateSpace::global ||
+                        (symbol_ != nullptr && symbol_->kind == Symbol::reg && symbol_->type.bytes < 8);
     Words address = d_.read(base_, narrow ? kWord : kDoubleWord);
     address.resize(2, kZero);
     return {.kind = kind, .handlers = &handlers, .cost = "m", .sources = address, .access = access};
@@ -87,10 +89,12 @@ struct Data {
   Type type;
   std::vector<Operand> elements;
 
-  Data(Decoder& d, std::size_t operand_index, Access& access) : type(d.take_type()), elements(d.elements(d.operand(operand_index))) {
+  Data(Decoder& d, std::size_t operand_index, Access& access)
+      : type(d.take_type()), elements(d.elements(d.operand(operand_index))) {
     const unsigned count = std::array{2, 4, 8, 1}[d.opcode.take("v2|v4|v8").value_or(3)];
     if (type == kPredicate || count * type.bytes > kMaxAccessBytes) d.unsupported();
-    if (elements.size() != count) throw DecodeError{fmt::format("expected {} values to move, found {}", count, elements.size())};
+    if (elements.size() != count)
+      throw DecodeError{fmt::format("expected {} values to move, found {}", count, elements.size())};
     access.bytes = count * type.bytes;
   }
 };
@@ -121,7 +125,8 @@ void decode_ld(Decoder& d) {
   if (address.is_argument()) return load_argument(d, address, data);
 
   const bool is_packed = data.type.bytes < 4 && data.elements.size() > 1;
-  Node node = address.node(Node::load, load_handlers(address.access.bytes, data.type.is_signed() && !is_packed));
+  Node node = address.node(
+      Node::load, load_handlers(address.access.space, address.access.bytes, data.type.is_signed() && !is_packed));
   if (is_packed) {
     node.results = d.builder.temporaries((address.access.bytes + 3) / 4);
   } else {
@@ -136,7 +141,8 @@ void store_argument(Decoder& d, const Address& address, const Words& value) {
   const std::uint32_t offset = address.checked_offset(4 * words.size());
   const auto first = words.begin() + offset / 4;
   if (address.access.bytes >= 4) return d.builder.move({first, first + value.size()}, value);
-  d.builder.emit("bfi.b32", {*first}, {value[0], *first, d.builder.literal(offset % 4 * 8), d.builder.literal(8 * address.access.bytes)});
+  d.builder.emit("bfi.b32", {*first},
+                 {value[0], *first, d.builder.literal(offset % 4 * 8), d.builder.literal(8 * address.access.bytes)});
 }
 
 void decode_st(Decoder& d) {
@@ -144,7 +150,7 @@ void decode_st(Decoder& d) {
   const Data data(d, 1, address.access);
   const Words value = pack(d, data.elements, data.type);
   if (address.is_argument()) return store_argument(d, address, value);
-  Node node = address.node(Node::store, store_handlers(address.access.bytes));
+  Node node = address.node(Node::store, store_handlers(address.access.space, address.access.bytes));
   node.sources = node.sources + value;
   d.builder.emit(node);
 }
@@ -184,7 +190,8 @@ void decode_cvta(Decoder& d) {
   const Words from = d.read(1, type);
   const Words to = d.target(0, type);
   if (space == StateSpace::global) return d.builder.move(to, from);
-  if (space != StateSpace::constant) return d.builder.move(to, {from[0], to_generic ? d.builder.literal(window_of(space)) : kZero});
+  if (space != StateSpace::constant)
+    return d.builder.move(to, {from[0], to_generic ? d.builder.literal(window_of(space)) : kZero});
   const Words base = d.builder.graph().literal(d.translator.module().constant_region().address, type.words());
   d.builder.emit(fmt::format("{}.u{}", to_generic ? "add" : "sub", 8 * type.bytes), to, from + base);
 }
@@ -198,8 +205,10 @@ void decode_isspacep(Decoder& d) {
     node.mode |= detail_bits(relation | relation << 4);
     d.builder.emit(node);
   };
-  if (space == StateSpace::global) return compare("setp.u32", {address[1], d.builder.literal(kSharedWindow)}, lanes::kLess);
-  if (space != StateSpace::constant) return compare("setp.u32", {address[1], d.builder.literal(window_of(space))}, lanes::kEqual);
+  if (space == StateSpace::global)
+    return compare("setp.u32", {address[1], d.builder.literal(kSharedWindow)}, lanes::kLess);
+  if (space != StateSpace::constant)
+    return compare("setp.u32", {address[1], d.builder.literal(window_of(space))}, lanes::kEqual);
   const isa::Region constants = d.translator.module().constant_region();
   const Words offset = d.builder.temporaries(2);
   d.builder.emit("sub.u64", offset, address + d.builder.graph().literal(constants.address, 2));
@@ -214,8 +223,15 @@ void decode_fence(Decoder& d) {
 }
 
 constexpr InstructionDecoder kDecoders[] = {
-    {"ld", decode_ld},     {"ldu", decode_ld},          {"st", decode_st},        {"atom", decode_atomic}, {"red", decode_atomic},
-    {"cvta", decode_cvta}, {"isspacep", decode_isspacep}, {"membar", decode_fence}, {"fence", decode_fence},
+    {"ld", decode_ld},
+    {"ldu", decode_ld},
+    {"st", decode_st},
+    {"atom", decode_atomic},
+    {"red", decode_atomic},
+    {"cvta", decode_cvta},
+    {"isspacep", decode_isspacep},
+    {"membar", decode_fence},
+    {"fence", decode_fence},
 };
 
 }  // namespace

@@ -93,7 +93,8 @@ Words Decoder::read(const Operand& operand, Type type) {
   std::optional<Words> words;
   if (operand.name.starts_with('%') && translator.symbols().find(split_component(operand.name).first) == nullptr) {
     if (type != kPredicate) words = read_special_register(operand.name, *this);
-    if (!words) throw DecodeError{fmt::format("'{}' is neither declared nor a supported special register", operand.name)};
+    if (!words)
+      throw DecodeError{fmt::format("'{}' is neither declared nor a supported special register", operand.name)};
   } else if (const Symbol& found = symbol(operand); found.kind == Symbol::variable && type != kPredicate) {
     words = address_of(found, operand.value);
   } else {
@@ -110,7 +111,8 @@ Words Decoder::read(const Operand& operand, Type type) {
 
 Words Decoder::target(const Operand& operand, Type type) {
   if (operand.kind == Operand::vector && operand.elements.size() == 1) return target(operand.elements[0], type);
-  if (operand.name == "_") return type == kPredicate ? Words{builder.temporary_predicate()} : builder.temporaries(type.words());
+  if (operand.name == "_")
+    return type == kPredicate ? Words{builder.temporary_predicate()} : builder.temporaries(type.words());
   Words words = register_words(operand, symbol(operand), type);
   if (words.size() > type.words()) extensions_.push_back({words, type.is_signed()});
   words.resize(type.words());
@@ -123,9 +125,11 @@ Value Decoder::second_target(const Operand& operand) {
 
 void Decoder::finish() {
   if (!opcode.is_used_up()) {
-    throw DecodeError{fmt::format("the modifier '.{}' of '{}' is not supported", opcode.first_left(), instruction_.opcode)};
+    throw DecodeError{
+        fmt::format("the modifier '.{}' of '{}' is not supported", opcode.first_left(), instruction_.opcode)};
   }
-  if (operands_used_ < operand_count()) throw DecodeError{fmt::format("'{}' has too many operands", instruction_.opcode)};
+  if (operands_used_ < operand_count())
+    throw DecodeError{fmt::format("'{}' has too many operands", instruction_.opcode)};
   for (const auto& [words, is_signed] : extensions_) {
     if (is_signed) {
       builder.emit("shr.s32", {words[1]}, {words[0], builder.literal(31)});

@@ -19,8 +19,10 @@ Node node_for(const Form& form, Opcode opcode) {
   Node node{.idiom = form.idiom, .handlers = form.semantics.plain, .cost = form.cost};
   const std::optional<unsigned> rounding = opcode.take("rn|rz|rm|rp");
   node.sets_rounding = rounding.value_or(0) != 0;
-  node.mode = rounding_bits(static_cast<lanes::Rounding>(rounding.value_or(opcode.take("rni|rzi|rmi|rpi").value_or(0))));
-  if (opcode.take("ftz")) node.mode |= form.pattern.find("f32") == std::string_view::npos ? kFlushHalves : kFlushSingles;
+  node.mode =
+      rounding_bits(static_cast<lanes::Rounding>(rounding.value_or(opcode.take("rni|rzi|rmi|rpi").value_or(0))));
+  if (opcode.take("ftz"))
+    node.mode |= form.pattern.find("f32") == std::string_view::npos ? kFlushHalves : kFlushSingles;
   if (opcode.take("sat")) node.mode |= kSaturate;
   if ((node.mode & kAdjustments) != 0 && form.semantics.adjusting != nullptr) node.handlers = form.semantics.adjusting;
   // The assembler does not contract arithmetic that names its rounding.
@@ -32,7 +34,8 @@ Node node_for(const Form& form, Opcode opcode) {
 
 std::optional<FormMatch> match_form(const Opcode& opcode) {
   const std::string_view mnemonic = opcode.mnemonic();
-  for (const auto table : {integer_forms(), bit_forms(), float_forms(), conversion_forms(), half_forms(), atomic_forms()}) {
+  for (const auto table :
+       {integer_forms(), bit_forms(), float_forms(), conversion_forms(), half_forms(), atomic_forms()}) {
     for (const Form& form : table) {
       const std::string_view pattern = form.pattern;
       if (pattern[0] != mnemonic[0] || !pattern.starts_with(mnemonic) || pattern[mnemonic.size()] != '.') continue;

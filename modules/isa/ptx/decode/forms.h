@@ -33,7 +33,8 @@ std::span<const Form> half_forms();
 std::span<const Form> conversion_forms();
 std::span<const Form> atomic_forms();
 
-/// The detail of a comparison whose outcome `a` (true for `relations`) meets a predicate `b` in bit `2b + a` of `table`.
+/// The detail of a comparison whose outcome `a` (true for `relations`) meets a predicate `b` in bit `2b + a` of
+/// `table`.
 constexpr unsigned combined_relations(unsigned relations, unsigned table) {
   const auto given = [=](unsigned b) {
     return ((table >> (2 * b + 1) & 1) != 0 ? relations : 0) | ((table >> (2 * b) & 1) != 0 ? relations ^ 15 : 0);

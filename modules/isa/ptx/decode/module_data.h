@@ -34,7 +34,9 @@ class ModuleData {
   /// A value that stands for the function and can be compared, but not called.
   [[nodiscard]] std::uint64_t address_of(const Function& function) const;
   /// The constant variables, which come first in the data.
-  [[nodiscard]] isa::Region constant_region() const { return {data_.address, constant_bytes_, data_.physical, data_.data}; }
+  [[nodiscard]] isa::Region constant_region() const {
+    return {data_.address, constant_bytes_, data_.physical, data_.data};
+  }
 
  private:
   void collect(const Body& body, std::vector<const Declaration*>& declarations);

@@ -40,7 +40,8 @@ void Opcode::drop_starting_with(std::string_view prefix) {
 }
 
 void Opcode::replace(std::string_view alternatives, std::string_view replacement) {
-  while (!alternatives.empty()) std::replace(modifiers_.begin(), modifiers_.end(), split_off(alternatives, '|'), replacement);
+  while (!alternatives.empty())
+    std::replace(modifiers_.begin(), modifiers_.end(), split_off(alternatives, '|'), replacement);
 }
 
 std::string_view Opcode::take_type_name() {

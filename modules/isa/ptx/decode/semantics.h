@@ -29,8 +29,8 @@ inline constexpr Semantics rare = semantics_of(kFunction, &kPortableOnly<Lanewis
 
 /// Like `fast`, for a form that may have .ftz or .sat.
 template <auto kFunction>
-inline constexpr Semantics adjustable =
-    semantics_of(kFunction, &kVectorised<Lanewise<kFunction>>, &kVectorised<Lanewise<kFunction, true>>);
+inline constexpr Semantics adjustable = semantics_of(kFunction, &kVectorised<Lanewise<kFunction>>,
+                                                     &kVectorised<Lanewise<kFunction, true>>);
 
 /// Like `adjustable`, where one handler for both cases is fast enough.
 template <auto kFunction>

@@ -15,12 +15,15 @@ std::optional<unsigned> position_of(std::string_view name, std::string_view name
 }
 
 std::optional<Constant> constant_named(std::string_view name, const Program& program) {
-  if (const auto axis = position_of(name, "%ntid.x|%ntid.y|%ntid.z")) return Constant{.kind = Constant::block_size, .value = *axis};
-  if (const auto axis = position_of(name, "%nctaid.x|%nctaid.y|%nctaid.z")) return Constant{.kind = Constant::grid_size, .value = *axis};
+  if (const auto axis = position_of(name, "%ntid.x|%ntid.y|%ntid.z"))
+    return Constant{.kind = Constant::block_size, .value = *axis};
+  if (const auto axis = position_of(name, "%nctaid.x|%nctaid.y|%nctaid.z"))
+    return Constant{.kind = Constant::grid_size, .value = *axis};
   if (name == "%nsmid") return Constant{.kind = Constant::sm_count};
   if (name == "%nwarpid") return Constant{.value = kWarpSlots};
   if (name == "%dynamic_smem_size") return Constant{.kind = Constant::shared_bytes};
-  if (name == "%total_smem_size") return Constant{.kind = Constant::shared_bytes, .value = program.info.static_shared_bytes};
+  if (name == "%total_smem_size")
+    return Constant{.kind = Constant::shared_bytes, .value = program.info.static_shared_bytes};
   return std::nullopt;
 }
 

@@ -46,14 +46,16 @@ void Symbols::declare(const Declaration& declaration) {
   } else if (declaration.space == StateSpace::reg || declaration.space == StateSpace::param) {
     define(declaration.name, new_registers(declaration));
   } else {
-    define(declaration.name, declaration.space == StateSpace::local ? new_local(declaration) : static_variable(declaration));
+    define(declaration.name,
+           declaration.space == StateSpace::local ? new_local(declaration) : static_variable(declaration));
   }
 }
 
 void Symbols::declare_kernel_parameter(const Declaration& declaration) {
   isa::KernelInfo& info = program_.info;
   const Symbol symbol = allocate(declaration, StateSpace::param, info.parameter_bytes, kMaxParameterBytes);
-  info.parameters.push_back({static_cast<std::uint32_t>(symbol.address), static_cast<std::uint32_t>(declaration.bytes())});
+  info.parameters.push_back(
+      {static_cast<std::uint32_t>(symbol.address), static_cast<std::uint32_t>(declaration.bytes())});
   define(declaration.name, symbol);
 }
 
@@ -68,8 +70,10 @@ Symbol Symbols::new_registers(const Declaration& declaration) {
   if (declaration.bytes() > kMaxParameterBytes) throw DecodeError{fmt::format("'{}' is too large", declaration.name)};
   Symbol symbol{.kind = is_register ? Symbol::reg : Symbol::argument, .type = declaration.type};
   symbol.vector_width = declaration.vector_width;
-  symbol.words.resize(is_register ? declaration.vector_width * declaration.type.words() : (declaration.bytes() + 3) / 4);
-  for (Value& word : symbol.words) word = graph_.add_value(symbol.type == kPredicate ? ValueInfo::predicate : ValueInfo::word);
+  symbol.words.resize(is_register ? declaration.vector_width * declaration.type.words()
+                                  : (declaration.bytes() + 3) / 4);
+  for (Value& word : symbol.words)
+    word = graph_.add_value(symbol.type == kPredicate ? ValueInfo::predicate : ValueInfo::word);
   return symbol;
 }
 

@@ -128,7 +128,7 @@ Symbol Translator::copy_to_local(const Declaration& parameter, const Symbol& arg
   Symbol local = symbols_.new_local(in_words);
   for (std::size_t index = 0; index < argument.words.size(); ++index) {
     builder_.emit({.kind = Node::store,
-                   .handlers = &store_handlers(4),
+                   .handlers = &store_handlers(StateSpace::local, 4),
                    .cost = "m",
                    .sources = {builder_.literal(local.address + 4 * index), kZero, argument.words[index]},
                    .access = {.space = StateSpace::local, .bytes = 4}});

@@ -66,17 +66,15 @@ struct LaneAccess {
 }  // namespace
 
 LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned bytes, Direction direction) {
-  isa::MemoryAccess& report = context.step.access;
-  report.lanes = {};
-  report.bytes = bytes;
-  report.bypasses_l1 = op.bypasses_l1;
+  isa::MemoryAccess& report = report_access(op, context, isa::Space::global, 0, bytes);
   report.linear = false;
   std::fill_n(report.address.begin(), kWidth, 0);
 
   LanePointers pointers{};
   for (const unsigned lane : LanesOf{active}) {
-    const std::uint64_t address = address_in(op, context, lane);
-    const LaneAccess access{op, context, lane, address, bytes, direction, find_target(context, op.space, op.site, address)};
+    const std::uint64_t address = address_in(op, context, lane, op.space);
+    const LaneAccess access{
+        op, context, lane, address, bytes, direction, find_target(context, op.space, op.site, address)};
     if (!access.check()) {
       pointers[lane] = access.stray_read();
       continue;

@@ -16,7 +16,9 @@ struct Target {
   isa::Space space;
   std::uint32_t lane_stride = 0;  // Of `region.data`, if each lane has its own.
 
-  [[nodiscard]] bool allows(Direction direction) const { return direction == Direction::read || space != isa::Space::constant; }
+  [[nodiscard]] bool allows(Direction direction) const {
+    return direction == Direction::read || space != isa::Space::constant;
+  }
 };
 
 inline Target find_target(Context& context, StateSpace space, std::uint32_t site, std::uint64_t address) {
@@ -44,11 +46,12 @@ inline Target find_target(Context& context, StateSpace space, std::uint32_t site
 }
 
 /// Addresses in a named space other than global have 32 bits.
-inline bool has_wide_address(const Op& op) { return op.space <= StateSpace::global; }
+constexpr bool has_wide_addresses(StateSpace space) { return space <= StateSpace::global; }
 
-inline std::uint64_t address_in(const Op& op, const Banks& banks, unsigned lane) {
-  const std::uint64_t address = (std::uint64_t{banks.row(op.in[1])[lane]} << 32 | banks.row(op.in[0])[lane]) + op.offset;
-  return has_wide_address(op) ? address : static_cast<std::uint32_t>(address);
+inline std::uint64_t address_in(const Op& op, const Banks& banks, unsigned lane, StateSpace space) {
+  const std::uint64_t address =
+      (std::uint64_t{banks.row(op.in[1])[lane]} << 32 | banks.row(op.in[0])[lane]) + op.offset;
+  return has_wide_addresses(space) ? address : static_cast<std::uint32_t>(address);
 }
 
 using LanePointers = std::array<std::byte*, kWidth>;
@@ -59,7 +62,66 @@ LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned 
 /// The bytes at a generic address, for an operation that is not itself an access. Throws isa::Fault.
 const std::byte* locate_generic(const Op& op, Context& context, unsigned lane, std::uint64_t address, unsigned bytes);
 
-/// The fast way: all lanes of an access of `kBytes` lie well inside one target.
+/// Starts the step's account of an access whose lanes all go to one space.
+inline isa::MemoryAccess& report_access(const Op& op, Context& context, isa::Space space, Mask active, unsigned bytes) {
+  isa::MemoryAccess& access = context.step.access;
+  access.lanes = {};
+  access.lanes[static_cast<std::size_t>(space)] = active;
+  access.bytes = bytes;
+  access.bypasses_l1 = op.bypasses_l1;
+  return access;
+}
+
+inline constexpr unsigned kHalf = kWidth / 2;
+using Halves = std::array<std::byte*, 2>;
+
+/// The fastest way, for a full warp whose halves are each uniform or consecutive. That is how blocks that are 16
+/// threads wide, and all wider ones, mostly go through memory. Checking the ends of each half then checks all lanes.
+template <typename Path, unsigned kBytes, StateSpace kSpace>
+class RegularPlacement {
+ public:
+  Halves halves{};
+  std::uint32_t stride = 0;  // 0 or kBytes.
+
+  /// Fills in the step's access, if it succeeds.
+  bool place(const Op& op, Context& context, Mask active) {
+    const Row& low = context.row(op.in[0]);
+    const Row& high = context.row(op.in[1]);
+    stride = low[1] - low[0];
+    if (active != kAllLanes || (stride & ~kBytes) != 0 || low[kHalf + 1] - low[kHalf] != stride) return false;
+    const Mask irregular = lanes::lanes_where<Path>([&, first = low[0], middle = low[kHalf]](unsigned lane) {
+      const std::uint32_t expected = (lane < kHalf ? first : middle) + (stride == 0 ? 0 : lane % kHalf * kBytes);
+      return (low[lane] ^ expected) | (kSpace == StateSpace::global ? high[lane] ^ high[0] : 0);
+    });
+    if (irregular != 0) return false;
+
+    const std::uint32_t span = (kHalf - 1) * stride + kBytes;
+    const std::array addresses{address_in(op, context, 0, kSpace), address_in(op, context, kHalf, kSpace)};
+    const Target target = find_target(context, kSpace, op.site, addresses[0]);
+    const isa::Region& region = target.region;
+    const bool wraps = std::max(low[0], low[kHalf]) > 0 - span;
+    if (wraps || !region.contains(addresses[0], span) || !region.contains(addresses[1], span)) return false;
+    if ((addresses[0] | addresses[1]) % kBytes != 0) return false;
+    const std::array offsets{addresses[0] - region.address, addresses[1] - region.address};
+    halves = {region.data + offsets[0], region.data + offsets[1]};
+    if (!context.step.wants_addresses) return true;
+
+    isa::MemoryAccess& access = report_access(op, context, target.space, active, kBytes);
+    access.linear = offsets[1] == offsets[0] + kHalf * stride;
+    access.stride = stride;
+    access.address[0] = region.physical + offsets[0];
+    if (access.linear) return true;
+    for (unsigned half = 0; half < 2; ++half) {
+      const std::uint64_t first = region.physical + offsets[half];
+#pragma GCC unroll 1  // Unrolled first, it would not be vectorised.
+      for (std::uint32_t lane = 0; lane < kHalf; ++lane)
+        access.address[half * kHalf + lane] = first + (stride == 0 ? 0 : lane * kBytes);
+    }
+    return true;
+  }
+};
+
+/// The usual way: all lanes of an access of `kBytes` lie inside one target.
 template <typename Path, unsigned kBytes>
 class Placement {
  public:
@@ -74,7 +136,7 @@ class Placement {
   bool place(const Op& op, Context& context, Mask active, Direction direction) {
     if (active == 0) return false;
     const unsigned leader = lanes::first_lane(active);
-    const std::uint64_t address = address_in(op, context, leader);
+    const std::uint64_t address = address_in(op, context, leader, op.space);
     const Target target = find_target(context, op.space, op.site, address);
     const isa::Region& region = target.region;
     if (!region.contains(address, kBytes) || !target.allows(direction)) return false;
@@ -94,7 +156,8 @@ class Placement {
       origin = first;
     }
     if (pattern == linear && (origin > limit || limit - origin < (kWidth - 1) * kBytes)) pattern = scattered;
-    if (context.step.wants_addresses) report(op, target.space, region.physical + skipped, active, context.step.access);
+    if (context.step.wants_addresses)
+      report(region.physical + skipped, report_access(op, context, target.space, active, kBytes));
 
     if (target.lane_stride != 0) {
       for (unsigned lane = 0; lane < kWidth; ++lane) offsets[lane] += lane * target.lane_stride;
@@ -103,13 +166,13 @@ class Placement {
     return true;
   }
 
+ private:
   /// Whether `difference(lane)` is zero in all of `which`.
   template <typename Difference>
   static bool holds(Mask which, Difference difference) {
     return (lanes::lanes_where<Path>(difference) & which) == 0;
   }
 
- private:
   /// Returns the lanes that are misaligned or outside [start, start + limit].
   Mask find_offsets(const Op& op, const Banks& banks, std::uint64_t start, std::uint32_t limit) {
     const Row& low = banks.row(op.in[0]);
@@ -117,7 +180,7 @@ class Placement {
     const std::uint64_t base = start - op.offset;
     const auto base_low = static_cast<std::uint32_t>(base);
     const auto base_high = static_cast<std::uint32_t>(base >> 32);
-    const std::uint32_t high_matters = has_wide_address(op) ? ~0U : 0;
+    const std::uint32_t high_matters = has_wide_addresses(op.space) ? ~0U : 0;
     offsets = lanes::make_row([&](unsigned lane) { return low[lane] - base_low; });
     return lanes::lanes_where<Path>([&](unsigned lane) {
       const std::uint32_t far = (high[lane] - base_high - (low[lane] < base_low ? 1 : 0)) & high_matters;
@@ -126,11 +189,7 @@ class Placement {
     });
   }
 
-  void report(const Op& op, isa::Space space, std::uint64_t base, Mask active, isa::MemoryAccess& access) const {
-    access.lanes = {};
-    access.lanes[static_cast<std::size_t>(space)] = active;
-    access.bytes = kBytes;
-    access.bypasses_l1 = op.bypasses_l1;
+  void report(std::uint64_t base, isa::MemoryAccess& access) const {
     access.linear = pattern != scattered;
     access.stride = pattern == linear ? kBytes : 0;
     access.address[0] = base + origin;

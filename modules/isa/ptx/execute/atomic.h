@@ -5,6 +5,20 @@
 
 namespace warpline::ptx {
 
+/// Finds each active lane's bytes. It is entered, not inlined, so that all atomics of one size share it.
+template <unsigned kBytes>
+struct LocateAtomic {
+  template <typename Path>
+  static void run(const Op& op, Context& context, Mask active, LanePointers& pointers) {
+    Placement<Path, kBytes> at;
+    if (!at.place(op, context, active, Direction::write)) {
+      pointers = locate_lanes(op, context, active, kBytes, Direction::write);
+      return;
+    }
+    for (unsigned lane = 0; lane < kWidth; ++lane) pointers[lane] = at.data + at.offsets[lane];
+  }
+};
+
 /// Replaces each lane's value in memory by `kUpdate(old, operands...)`, lowest lane first, and gives it the old one.
 template <auto kUpdate, typename Signature = decltype(kUpdate)>
 struct Atomic;
@@ -13,31 +27,23 @@ template <auto kUpdate, typename T, typename... Operands>
 struct Atomic<kUpdate, T (*)(T, Operands...)> {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active) {
-    Placement<Path, sizeof(T)> at;
-    if (at.place(op, context, active, Direction::write)) {
-      return update(op, context, active, [&](unsigned lane) { return at.data + at.offsets[lane]; });
-    }
-    const LanePointers pointers = locate_lanes(op, context, active, sizeof(T), Direction::write);
-    update(op, context, active, [&](unsigned lane) { return pointers[lane]; });
-  }
-
- private:
-  template <typename Pointer>
-  static void update(const Op& op, const Banks& banks, Mask active, Pointer pointer) {
-    const Source<T> first(op, banks, 2);
-    const Source<T> last(op, banks, 2 + (sizeof...(Operands) - 1) * kSlots<T>);
+    LanePointers pointers;
+    Path::template enter<LocateAtomic<sizeof(T)>, const Op&, Context&, Mask, LanePointers&>(op, context, active,
+                                                                                            pointers);
+    const Source<T> first(op, context, 2);
+    const Source<T> last(op, context, 2 + (sizeof...(Operands) - 1) * kSlots<T>);
     std::array<Row*, kSlots<T>> results;
-    for (unsigned index = 0; index < kSlots<T>; ++index) results[index] = &banks.row(op.out[index]);
+    for (unsigned index = 0; index < kSlots<T>; ++index) results[index] = &context.row(op.out[index]);
     for (const unsigned lane : LanesOf{active}) {
       T value;
-      std::memcpy(&value, pointer(lane), sizeof value);
+      std::memcpy(&value, pointers[lane], sizeof value);
       const T old = value;
       if constexpr (sizeof...(Operands) == 1) {
         value = kUpdate(old, first[lane]);
       } else {
         value = kUpdate(old, first[lane], last[lane]);
       }
-      std::memcpy(pointer(lane), &value, sizeof value);
+      std::memcpy(pointers[lane], &value, sizeof value);
       for (unsigned index = 0; index < kSlots<T>; ++index) (*results[index])[lane] = word_of(old, index);
     }
   }

@@ -86,7 +86,8 @@ struct Match {
                                return (group.low[other] ^ group.low[lane]) | (group.high[other] ^ group.high[lane]);
                              });
       if (different == 0) agreed |= lanes::kLaneBit[lane];
-      if (different == 0 || kind_of<MatchKind>(op) == MatchKind::any) result[lane] = group.members_of(lane) & ~different;
+      if (different == 0 || kind_of<MatchKind>(op) == MatchKind::any)
+        result[lane] = group.members_of(lane) & ~different;
     }
     lanes::assign<Path>(context.row(op.out[0]), result, active);
     context.set_mask(op.out[1], agreed, active);
@@ -94,15 +95,14 @@ struct Match {
 };
 
 void reduce(const Op& op, Context& context, Mask active) {
-  constexpr std::array<U32 (*)(U32, U32), 8> kCombiners{
-      lanes::add<U32>,
-      lanes::minimum<U32>,
-      lanes::maximum<U32>,
-      lanes::bit_and<U32>,
-      lanes::bit_or<U32>,
-      lanes::bit_xor<U32>,
-      [](U32 a, U32 b) -> U32 { return lanes::minimum<S32>(a, b); },
-      [](U32 a, U32 b) -> U32 { return lanes::maximum<S32>(a, b); }};
+  constexpr std::array<U32 (*)(U32, U32), 8> kCombiners{lanes::add<U32>,
+                                                        lanes::minimum<U32>,
+                                                        lanes::maximum<U32>,
+                                                        lanes::bit_and<U32>,
+                                                        lanes::bit_or<U32>,
+                                                        lanes::bit_xor<U32>,
+                                                        [](U32 a, U32 b) -> U32 { return lanes::minimum<S32>(a, b); },
+                                                        [](U32 a, U32 b) -> U32 { return lanes::maximum<S32>(a, b); }};
   const Group group(op, context, active);
   Row result{};
   for (Mask rest = active; rest != 0;) {

@@ -17,8 +17,9 @@ class Warp;
 struct Banks {
   std::array<std::byte*, kBankCount> start;
 
-  [[nodiscard]] Row& row(Slot slot) const { return *reinterpret_cast<Row*>(start[slot.bank] + slot.offset); }
-  [[nodiscard]] Mask& mask(Slot slot) const { return *reinterpret_cast<Mask*>(start[slot.bank] + slot.offset); }
+  [[nodiscard]] std::byte* at(Slot slot) const { return start[slot.bank] + std::size_t{4} * slot.word; }
+  [[nodiscard]] Row& row(Slot slot) const { return *reinterpret_cast<Row*>(at(slot)); }
+  [[nodiscard]] Mask& mask(Slot slot) const { return *reinterpret_cast<Mask*>(at(slot)); }
   [[nodiscard]] Mask where(const Guard& guard) const { return mask(guard.predicate) ^ guard.flip; }
   void set_mask(Slot slot, Mask value, Mask lanes) const { mask(slot) = (mask(slot) & ~lanes) | (value & lanes); }
 };

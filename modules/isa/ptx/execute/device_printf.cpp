@@ -69,7 +69,8 @@ class Formatter {
     const char type = take();
     if (type == '%') return "%";
     if (is_one_of(type, "diouxX")) {
-      if (size.empty() || size == "h" || size == "hh") return host_printf(conversion + size + type, static_cast<int>(argument(4)));
+      if (size.empty() || size == "h" || size == "hh")
+        return host_printf(conversion + size + type, static_cast<int>(argument(4)));
       return host_printf(conversion + "ll" + type, static_cast<long long>(argument(8)));
     }
     if (is_one_of(type, "aAeEfFgG")) return host_printf(conversion + type, std::bit_cast<double>(argument(8)));

@@ -8,35 +8,72 @@ namespace {
 
 using lanes::S16, lanes::S8, lanes::U16, lanes::U32, lanes::U8;
 
+template <typename Transfer>
+struct AnyAccess {
+  template <typename Path>
+  static void run(const Op& op, Context& context, Mask active) {
+    Placement<Path, Transfer::kBytes> at;
+    if (!at.place(op, context, active, Transfer::kDirection)) return run_slowly(op, context, active);
+    if (at.pattern == at.linear) return Transfer::template linear<Path>(op, context, active, at.data + at.origin);
+    Transfer::template each<Path>(op, context, active, [&](unsigned lane) { return at.data + at.offsets[lane]; });
+  }
+
+ private:
+  [[gnu::noinline]] static void run_slowly(const Op& op, Context& context, Mask active) {
+    const LanePointers pointers = locate_lanes(op, context, active, Transfer::kBytes, Transfer::kDirection);
+    if (active == 0) return;
+    std::byte* const spare = pointers[lanes::first_lane(active)];
+    Transfer::template each<lanes::Portable>(
+        op, context, active, [&](unsigned lane) { return pointers[lane] != nullptr ? pointers[lane] : spare; });
+  }
+};
+
+/// For an access that is known to go to `kSpace`.
+template <typename Transfer, StateSpace kSpace>
+struct RegularAccess {
+  template <typename Path>
+  static void run(const Op& op, Context& context, Mask active) {
+    RegularPlacement<Path, Transfer::kBytes, kSpace> at;
+    if (at.place(op, context, active)) return Transfer::template by_halves<Path>(op, context, at.halves, at.stride);
+    Path::template enter<AnyAccess<Transfer>, const Op&, Context&, Mask>(op, context, active);
+  }
+};
+
 template <typename Element, unsigned kCount>
 struct Load {
   static constexpr unsigned kBytes = sizeof(Element) * kCount;
-  static constexpr unsigned kHalf = kWidth / 2;
-  using Words = std::array<Row, kCount>;
+  static constexpr Direction kDirection = Direction::read;
+
+  /// `pointer` must be good for idle lanes too.
+  template <typename Path, typename Pointer>
+  static void each(const Op& op, const Banks& banks, Mask active, Pointer pointer) {
+    std::array<Row, kCount> words;
+    for (unsigned lane = 0; lane < kWidth; ++lane) {
+      for (unsigned index = 0; index < kCount; ++index) words[index][lane] = word_at(pointer(lane), index);
+    }
+    for (unsigned index = 0; index < kCount; ++index)
+      lanes::assign<Path>(banks.row(op.out[index]), words[index], active);
+  }
 
   template <typename Path>
-  static void run(const Op& op, Context& context, Mask active) {
-    Placement<Path, kBytes> at;
-    if (!at.place(op, context, active, Direction::read)) return run_slowly(op, context, active);
-    const std::byte* const data = at.data;
-    const Row& offsets = at.offsets;
-    if (at.pattern == at.linear) {
-      const std::byte* const first = data + at.origin;
-      return fetch<Path>(op, context, active, [first](std::size_t lane) { return first + lane * kBytes; });
+  static void linear(const Op& op, const Banks& banks, Mask active, const std::byte* first) {
+    each<Path>(op, banks, active, [first](std::size_t lane) { return first + lane * kBytes; });
+  }
+
+  template <typename Path>
+  static void by_halves(const Op& op, const Banks& banks, const Halves& halves, unsigned stride) {
+    if (stride == 0) {
+      for (unsigned index = 0; index < kCount; ++index) {
+        const auto word = [low = word_at(halves[0], index), high = word_at(halves[1], index)](unsigned lane) {
+          return lane < kHalf ? low : high;
+        };
+        lanes::assign<Path>(banks.row(op.out[index]), lanes::make_row(word), kAllLanes);
+      }
+      return;
     }
-    // Blocks that are 16 threads wide make each half of a warp regular, though not the whole.
-    const Row leaders = halves(offsets[0], offsets[kHalf]);
-    if (at.pattern == at.uniform || at.holds(kAllLanes, [&](unsigned lane) { return offsets[lane] ^ leaders[lane]; })) {
-      return fetch_uniform_halves<Path>(op, context, active, data + offsets[0], data + offsets[kHalf]);
-    }
-    if (kBytes == 4 &&
-        at.holds(kAllLanes, [&](unsigned lane) { return offsets[lane] ^ (leaders[lane] + lane % kHalf * 4); })) {
-      Row row;
-      std::memcpy(&row[0], data + offsets[0], sizeof row / 2);
-      std::memcpy(&row[kHalf], data + offsets[kHalf], sizeof row / 2);
-      return lanes::assign<Path>(context.row(op.out[0]), row, active);
-    }
-    fetch<Path>(op, context, active, [&](unsigned lane) { return data + offsets[lane]; });
+    alignas(Row) std::array<std::byte, kWidth * kBytes> joined;
+    for (unsigned half = 0; half < 2; ++half) std::memcpy(&joined[half * kHalf * kBytes], halves[half], kHalf * kBytes);
+    linear<Path>(op, banks, kAllLanes, joined.data());
   }
 
  private:
@@ -45,79 +82,66 @@ struct Load {
     std::memcpy(&element, first + index * sizeof element, sizeof element);
     return word_of(element, 0);
   }
-
-  static Row halves(U32 low, U32 high) {
-    return lanes::make_row([=](unsigned lane) { return lane < kHalf ? low : high; });
-  }
-
-  template <typename Path, typename Pointer>
-  static void fetch(const Op& op, const Banks& banks, Mask active, Pointer pointer) {
-    Words words;
-    for (unsigned lane = 0; lane < kWidth; ++lane) {
-      for (unsigned index = 0; index < kCount; ++index) words[index][lane] = word_at(pointer(lane), index);
-    }
-    for (unsigned index = 0; index < kCount; ++index) lanes::assign<Path>(banks.row(op.out[index]), words[index], active);
-  }
-
-  template <typename Path>
-  static void fetch_uniform_halves(const Op& op, const Banks& banks, Mask active, const std::byte* low,
-                                   const std::byte* high) {
-    for (unsigned index = 0; index < kCount; ++index) {
-      lanes::assign<Path>(banks.row(op.out[index]), halves(word_at(low, index), word_at(high, index)), active);
-    }
-  }
-
-  [[gnu::noinline]] static void run_slowly(const Op& op, Context& context, Mask active) {
-    const LanePointers pointers = locate_lanes(op, context, active, kBytes, Direction::read);
-    for (const unsigned lane : LanesOf{active}) {
-      for (unsigned index = 0; index < kCount; ++index) context.row(op.out[index])[lane] = word_at(pointers[lane], index);
-    }
-  }
 };
 
+/// Where lanes go to the same place, the highest wins.
 template <typename Element, unsigned kCount>
 struct Store {
   static constexpr unsigned kBytes = sizeof(Element) * kCount;
+  static constexpr Direction kDirection = Direction::write;
 
-  template <typename Path>
-  static void run(const Op& op, Context& context, Mask active) {
-    Placement<Path, kBytes> at;
-    if (!at.place(op, context, active, Direction::write)) return run_slowly(op, context, active);
-    if (kBytes == 4 && at.pattern == at.linear) return Path::store(at.data + at.origin, context.row(op.in[2]), active);
-    put(op, context, active, [&](unsigned lane) { return at.data + at.offsets[lane]; });
-  }
-
- private:
-  template <typename Pointer>
-  static void put(const Op& op, const Banks& banks, Mask active, Pointer pointer) {
+  template <typename Path, typename Pointer>
+  static void each(const Op& op, const Banks& banks, Mask active, Pointer pointer) {
     std::array<const Row*, kCount> rows;
     for (unsigned index = 0; index < kCount; ++index) rows[index] = &banks.row(op.in[2 + index]);
     for (const unsigned lane : LanesOf{active}) {
-      std::array<Element, kCount> elements;
-      for (unsigned index = 0; index < kCount; ++index) elements[index] = static_cast<Element>((*rows[index])[lane]);
-      std::memcpy(pointer(lane), &elements, kBytes);
+      for (unsigned index = 0; index < kCount; ++index) {
+        const auto element = static_cast<Element>((*rows[index])[lane]);
+        std::memcpy(pointer(lane) + index * sizeof element, &element, sizeof element);
+      }
     }
   }
 
-  [[gnu::noinline]] static void run_slowly(const Op& op, Context& context, Mask active) {
-    const LanePointers pointers = locate_lanes(op, context, active, kBytes, Direction::write);
-    put(op, context, active, [&](unsigned lane) { return pointers[lane]; });
+  template <typename Path>
+  static void linear(const Op& op, const Banks& banks, Mask active, std::byte* first) {
+    if (kBytes == 4) return Path::store(first, banks.row(op.in[2]), active);
+    each<Path>(op, banks, active, [first](std::size_t lane) { return first + lane * kBytes; });
+  }
+
+  template <typename Path>
+  static void by_halves(const Op& op, const Banks& banks, const Halves& halves, unsigned stride) {
+    if (kBytes == 4 && stride != 0) {
+      const Row& row = banks.row(op.in[2]);
+      for (unsigned half = 0; half < 2; ++half) std::memcpy(halves[half], &row[half * kHalf], kHalf * kBytes);
+      return;
+    }
+    each<Path>(op, banks, kAllLanes, [&](unsigned lane) { return halves[lane / kHalf] + lane % kHalf * stride; });
   }
 };
 
+template <typename Transfer>
+const Handlers& handlers_in(StateSpace space) {
+  if constexpr (Transfer::kBytes >= 4) {
+    if (space == StateSpace::global) return kVectorised<RegularAccess<Transfer, StateSpace::global>>;
+    if (space == StateSpace::shared) return kVectorised<RegularAccess<Transfer, StateSpace::shared>>;
+  }
+  return kVectorised<AnyAccess<Transfer>>;
+}
+
+template <template <typename, unsigned> typename Transfer>
+const Handlers& unsigned_handlers(StateSpace space, unsigned bytes) {
+  if (bytes < 4) return bytes == 1 ? handlers_in<Transfer<U8, 1>>(space) : handlers_in<Transfer<U16, 1>>(space);
+  if (bytes == 4) return handlers_in<Transfer<U32, 1>>(space);
+  return bytes == 8 ? handlers_in<Transfer<U32, 2>>(space) : handlers_in<Transfer<U32, 4>>(space);
+}
+
 }  // namespace
 
-const Handlers& load_handlers(unsigned bytes, bool is_signed) {
-  if (bytes == 1) return is_signed ? kVectorised<Load<S8, 1>> : kVectorised<Load<U8, 1>>;
-  if (bytes == 2) return is_signed ? kVectorised<Load<S16, 1>> : kVectorised<Load<U16, 1>>;
-  if (bytes == 4) return kVectorised<Load<U32, 1>>;
-  return bytes == 8 ? kVectorised<Load<U32, 2>> : kVectorised<Load<U32, 4>>;
+const Handlers& load_handlers(StateSpace space, unsigned bytes, bool is_signed) {
+  if (!is_signed || bytes >= 4) return unsigned_handlers<Load>(space, bytes);
+  return bytes == 1 ? handlers_in<Load<S8, 1>>(space) : handlers_in<Load<S16, 1>>(space);
 }
 
-const Handlers& store_handlers(unsigned bytes) {
-  if (bytes < 4) return bytes == 1 ? kVectorised<Store<U8, 1>> : kVectorised<Store<U16, 1>>;
-  if (bytes == 4) return kVectorised<Store<U32, 1>>;
-  return bytes == 8 ? kVectorised<Store<U32, 2>> : kVectorised<Store<U32, 4>>;
-}
+const Handlers& store_handlers(StateSpace space, unsigned bytes) { return unsigned_handlers<Store>(space, bytes); }
 
 }  // namespace warpline::ptx

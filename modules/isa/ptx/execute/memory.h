@@ -6,7 +6,7 @@
 namespace warpline::ptx {
 
 /// `bytes` is 1, 2, 4, 8 or 16.
-const Handlers& load_handlers(unsigned bytes, bool is_signed);
-const Handlers& store_handlers(unsigned bytes);
+const Handlers& load_handlers(StateSpace space, unsigned bytes, bool is_signed);
+const Handlers& store_handlers(StateSpace space, unsigned bytes);
 
 }  // namespace warpline::ptx

@@ -57,8 +57,9 @@ inline constexpr unsigned kScratchPredicates = 32;
 
 /// Where an operand is: a row, or a predicate's mask. A constant's row also serves as a mask.
 struct Slot {
-  std::uint32_t bank : 2;
-  std::uint32_t offset : 30;  // In bytes.
+  static constexpr std::size_t kReach = std::size_t{4} << 24;  // In bytes.
+  std::uint32_t bank : 8;
+  std::uint32_t word : 24;
 };
 
 struct Guard {
@@ -76,18 +77,21 @@ inline constexpr std::size_t kMaxResults = 4;
 
 struct Op {
   Handler execute = nullptr;
-  Guard guard;
   std::array<Slot, kMaxSources> in{};  // A 64-bit operand takes two, low word first.
   std::array<Slot, kMaxResults> out{};
   std::uint32_t mode = 0;    // See Mode.
   std::uint32_t origin = 0;  // Index into Program::origins.
-  Handler rounded = nullptr;  // What `execute` calls, if it only sets the rounding mode.
 
   // An access goes to in[0], in[1] plus `offset`; its data follows from in[2].
   std::int64_t offset = 0;
   std::uint32_t site = 0;  // Numbers the kernel's accesses.
   StateSpace space = StateSpace::generic;
   bool bypasses_l1 = false;
+
+  // Guards and rounding modes are rare, so they are handlers that wrap the operation's own.
+  Guard guard;
+  Handler guarded = nullptr;
+  Handler rounded = nullptr;
 };
 
 /// An operation that lanes do together, wherever in the code each is.
@@ -138,9 +142,9 @@ struct Program {
   std::vector<Run> runs;  // The first is the entry. They point into all three vectors.
   std::vector<Constant> constants;
   std::uint32_t sites = 0;
-  std::uint32_t warp_bytes = 0;             // Of Bank::warp: predicates, then rows.
-  std::vector<Slot> undefined_rows;         // May be read before they are written, and so start as zeros.
-  std::vector<Slot> undefined_predicates;   // Likewise.
+  std::uint32_t warp_bytes = 0;            // Of Bank::warp: predicates, then rows.
+  std::vector<Slot> undefined_rows;        // May be read before they are written, and so start as zeros.
+  std::vector<Slot> undefined_predicates;  // Likewise.
   std::uint32_t dynamic_shared_start = 0;
   isa::Region constant_data;  // Constant addresses are offsets into it.
   mutable bool warned_of_stray_read = false;

@@ -26,13 +26,18 @@ struct ReadSpecial {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active) {
     const auto which = static_cast<Special>(detail_of(op.mode));
-    const auto index_from = [which](Special first) { return static_cast<unsigned>(which) - static_cast<unsigned>(first); };
+    const auto index_from = [which](Special first) {
+      return static_cast<unsigned>(which) - static_cast<unsigned>(first);
+    };
     const auto give = [&](const Row& row) { lanes::assign<Path>(context.row(op.out[0]), row, active); };
-    if (which <= Special::thread_z) return give(context.launch.thread_index(context.warp_index, index_from(Special::thread_x)));
-    if (which <= Special::block_z) return give(lanes::broadcast(context.block.position()[index_from(Special::block_x)]));
+    if (which <= Special::thread_z)
+      return give(context.launch.thread_index(context.warp_index, index_from(Special::thread_x)));
+    if (which <= Special::block_z)
+      return give(lanes::broadcast(context.block.position()[index_from(Special::block_x)]));
     if (which == Special::lane) return give(make_row([](unsigned lane) { return lane; }));
     if (which >= Special::lane_bit) return give(kLaneMasks[index_from(Special::lane_bit)]);
-    give(lanes::broadcast(which == Special::warp ? context.warp_index : (which == Special::sm ? context.block.sm() : active)));
+    give(lanes::broadcast(which == Special::warp ? context.warp_index
+                                                 : (which == Special::sm ? context.block.sm() : active)));
   }
 };
 
@@ -74,9 +79,12 @@ void print(const Op& op, Context& context, Mask active) {
 void fail_assertion(const Op& op, Context& context, Mask active) {
   if (active == 0) return;
   const unsigned lane = lanes::first_lane(active);
-  const auto text = [&](unsigned slot) { return read_string(Source<U64>(op, context, slot)[lane], reader(op, context, lane)); };
-  context.fault(isa::FaultKind::assertion, op, lane,
-                fmt::format("reports {}:{}: {}: Assertion `{}` failed", text(2), context.row(op.in[4])[lane], text(5), text(0)));
+  const auto text = [&](unsigned slot) {
+    return read_string(Source<U64>(op, context, slot)[lane], reader(op, context, lane));
+  };
+  context.fault(
+      isa::FaultKind::assertion, op, lane,
+      fmt::format("reports {}:{}: {}: Assertion `{}` failed", text(2), context.row(op.in[4])[lane], text(5), text(0)));
 }
 
 }  // namespace
@@ -88,6 +96,10 @@ const Handlers kNothing = on_every_path([](const Op&, Context&, Mask) {});
 const Handlers kTrap = on_every_path(trap);
 const Handlers kPrint = on_every_path(print);
 const Handlers kFailAssertion = on_every_path(fail_assertion);
+
+void with_guard(const Op& op, Context& context, Mask active) {
+  op.guarded(op, context, active & context.where(op.guard));
+}
 
 void with_rounding(const Op& op, Context& context, Mask active) {
   constexpr std::array kHostModes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};

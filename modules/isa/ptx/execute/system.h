@@ -37,6 +37,8 @@ extern const Handlers kPrint;
 /// Takes the first four arguments of __assertfail.
 extern const Handlers kFailAssertion;
 
+/// Calls `op.guarded` for the lanes that pass the guard.
+void with_guard(const Op& op, Context& context, Mask active);
 /// Calls `op.rounded` in the operation's rounding mode.
 void with_rounding(const Op& op, Context& context, Mask active);
 

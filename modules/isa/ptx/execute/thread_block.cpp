@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <span>
 
 #include "warpline/isa/lanes/integer.h"
 #include "warpline/ptx/execute/mode.h"
@@ -60,7 +61,7 @@ void ThreadBlock::step(unsigned warp_index, isa::Step& step) {
 
   alignas(Row) std::array<std::byte, kScratchPredicates * sizeof(Mask) + kScratchRows * sizeof(Row)> scratch;
   Context context{{{warp.registers, scratch.data(), constants_}}, launch_, *this, warp, warp_index, step};
-  for (const Op* op = run.first_op; op != run.last_op; ++op) op->execute(*op, context, lanes & context.where(op->guard));
+  for (const Op& op : std::span(run.first_op, run.last_op)) op.execute(op, context, lanes);
 
   if (run.ending == Run::proceed && !warp.exchanging) {
     warp.run = run.next.run;
@@ -151,7 +152,7 @@ void ThreadBlock::report_deadlock(isa::Step& step) {
   for (const Barrier& barrier : barriers_) suspects &= ~barrier.waiting;
   const auto index = static_cast<unsigned>(std::countr_zero(suspects != 0 ? suspects : live_warps_));
   Warp& warp = storage_.warps[index];
-  const Path& path = warp.waiting_paths().front();
+  const Path path = warp.waiting_path();
   const Context context{{}, launch_, *this, warp, index, step};
   context.fault(isa::FaultKind::deadlock, *path.run->first_op, lanes::first_lane(path.lanes),
                 "can never complete: the threads that it waits for are waiting elsewhere, or do not exist");

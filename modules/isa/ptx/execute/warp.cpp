@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "warpline/ptx/execute/context.h"
 
@@ -24,9 +25,10 @@ struct Warp::Operands {
     return banks.row(path.run->first_op->in[0])[lane] & live;
   }
   [[nodiscard]] bool lacks_lanes(const Path& path) const {
+    const Row& masks = banks.row(path.run->first_op->in[0]);
     Mask needed = 0;
-    for (const unsigned lane : LanesOf{path.lanes}) needed |= members(path, lane);
-    return (needed & ~path.lanes) != 0;
+    for (const unsigned lane : LanesOf{path.lanes}) needed |= masks[lane];
+    return (needed & live & ~path.lanes) != 0;
   }
 };
 
@@ -52,6 +54,11 @@ void Warp::exit(std::byte* constants) {
 }
 
 void Warp::wait_at_barrier(std::byte* constants) {
+  if (converged()) {
+    barrier_ = std::exchange(run, nullptr);
+    exchanging = false;
+    return;
+  }
   paths_.push_back({run, lanes, 0, Path::at_barrier});
   choose(constants);
 }
@@ -115,6 +122,7 @@ bool Warp::grant(const Operands& operands) {
     gathering |= path.lanes;
     for (const unsigned lane : LanesOf{path.lanes}) wanted[lane] = {path.run->collective, operands.members(path, lane)};
   }
+  if (gathering == 0) return false;
   Mask complete = 0;
   for (const unsigned lane : LanesOf{gathering}) {
     bool agreed = true;

@@ -13,7 +13,7 @@ namespace warpline::ptx {
 /// Lanes that are at the same place.
 struct Path {
   enum State : std::uint8_t {
-    granted,     // Its collective operation has all its lanes. Such paths run before any other.
+    granted,  // Its collective operation has all its lanes. Such paths run before any other.
     ready,
     yielded,     // Runs again when no other path is ready.
     gathering,   // At a collective operation that lacks some lanes.
@@ -45,8 +45,8 @@ class Warp {
 
   [[nodiscard]] bool converged() const { return lanes == live; }
   [[nodiscard]] const Exchange& exchange() const { return *exchange_; }
-  /// All that is left of a warp that must wait.
-  [[nodiscard]] const std::vector<Path>& waiting_paths() const { return paths_; }
+  /// One of the paths of a warp that must wait.
+  [[nodiscard]] Path waiting_path() const { return paths_.empty() ? Path{barrier_, live} : paths_.front(); }
 
   // Each of these ends the current run and chooses the next. `constants` is the bank of that name.
   void branch(Mask taken, std::byte* constants);
@@ -55,6 +55,11 @@ class Warp {
   /// Lets go of the paths that wait at a barrier, and calls `visit` for each first.
   template <typename Visit>
   void leave_barrier(std::byte* constants, Visit visit) {
+    if (paths_.empty()) {
+      visit(*barrier_, live);
+      run = barrier_->next.run;
+      return;
+    }
     for (Path& path : paths_) {
       visit(*path.run, path.lanes);
       path = {path.run->next.run, path.lanes, path.run->next.rank, Path::ready};
@@ -71,7 +76,8 @@ class Warp {
   void offer(const Path& path, const Operands& operands);
 
   std::uint32_t patience_used_ = 0;
-  std::vector<Path> paths_;  // All but the current one.
+  const Run* barrier_ = nullptr;  // Where a converged warp waits.
+  std::vector<Path> paths_;       // All but the current one.
   std::unique_ptr<Exchange> exchange_;
 };
 

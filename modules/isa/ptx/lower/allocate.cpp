@@ -54,7 +54,8 @@ std::vector<Interval> find_intervals(const Graph& graph, const Liveness& live) {
   }
   for (Value value = 0; value < intervals.size(); ++value) intervals[value].value = value;
   std::erase_if(intervals, [](const Interval& interval) { return interval.first == ~0U; });
-  std::stable_sort(intervals.begin(), intervals.end(), [](const Interval& a, const Interval& b) { return a.first < b.first; });
+  std::stable_sort(intervals.begin(), intervals.end(),
+                   [](const Interval& a, const Interval& b) { return a.first < b.first; });
   return intervals;
 }
 
@@ -103,7 +104,7 @@ std::uint32_t find_peak_words(const Graph& graph, const Liveness& live) {
 }
 
 Slot slot_in(Bank bank, std::size_t offset) {
-  return {static_cast<std::uint32_t>(bank) & 3, static_cast<std::uint32_t>(offset) & 0x3FFFFFFF};
+  return {static_cast<std::uint8_t>(bank), static_cast<std::uint32_t>(offset / 4) & 0xFFFFFF};
 }
 
 }  // namespace
@@ -134,18 +135,26 @@ Allocation allocate(const Graph& graph, Program& program) {
     const ValueInfo::Kind kind = graph.values[value].kind;
     const bool is_row = kind == ValueInfo::word;
     const std::size_t size = is_row ? sizeof(Row) : sizeof(Mask);
-    const auto scratch = interval.spans_runs ? std::nullopt : in_scratch[kind].take(interval, is_row ? kScratchRows : kScratchPredicates);
-    allocation.slots[value] = scratch ? slot_in(Bank::scratch, *scratch * size + (is_row ? kScratchPredicates * sizeof(Mask) : 0))
-                                      : slot_in(Bank::warp, *in_warp[kind].take(interval) * size);
+    const auto scratch = interval.spans_runs
+                             ? std::nullopt
+                             : in_scratch[kind].take(interval, is_row ? kScratchRows : kScratchPredicates);
+    allocation.slots[value] =
+        scratch ? slot_in(Bank::scratch, *scratch * size + (is_row ? kScratchPredicates * sizeof(Mask) : 0))
+                : slot_in(Bank::warp, *in_warp[kind].take(interval) * size);
     if (is_row && !scratch) warp_rows.push_back(value);
   }
 
   const std::uint32_t predicate_bytes = aligned_up(in_warp[ValueInfo::predicate].size() * sizeof(Mask), alignof(Row));
-  for (const Value value : warp_rows) allocation.slots[value].offset += predicate_bytes;
+  for (const Value value : warp_rows) allocation.slots[value].word += predicate_bytes / 4;
   program.warp_bytes = predicate_bytes + in_warp[ValueInfo::word].size() * sizeof(Row);
+  if (std::max<std::size_t>(program.warp_bytes, program.constants.size() * sizeof(Row)) > Slot::kReach) {
+    throw_code_error(program.file_name, program.origins.front().line,
+                     "this kernel has too many registers or constants");
+  }
   program.info.scoreboard_registers = std::min<std::uint32_t>(registers.size() + kChainRegister, UINT16_MAX);
   for (const Value value : live.in.front()) {
-    (graph.values[value].kind == ValueInfo::word ? program.undefined_rows : program.undefined_predicates).push_back(allocation.slots[value]);
+    (graph.values[value].kind == ValueInfo::word ? program.undefined_rows : program.undefined_predicates)
+        .push_back(allocation.slots[value]);
   }
   return allocation;
 }

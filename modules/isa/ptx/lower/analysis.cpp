@@ -49,7 +49,8 @@ class Orderer {
   enum Mark : std::uint8_t { outside, unseen, seen };
 
   /// Kosaraju's method: in topological order, each with the block by which it is entered first.
-  std::vector<std::vector<BlockIndex>> components(const std::vector<BlockIndex>& blocks, const std::vector<BlockIndex>& roots) {
+  std::vector<std::vector<BlockIndex>> components(const std::vector<BlockIndex>& blocks,
+                                                  const std::vector<BlockIndex>& roots) {
     for (const BlockIndex index : blocks) mark_[index] = unseen;
     std::vector<BlockIndex> finished;
     std::vector<std::pair<BlockIndex, bool>> stack;
@@ -60,7 +61,8 @@ class Orderer {
       if (is_leaving) finished.push_back(index);
       if (index == kNoBlock || mark_[index] != unseen) continue;
       mark_[index] = seen;
-      stack.insert(stack.end(), {{index, true}, {graph_.blocks[index].next, false}, {graph_.blocks[index].taken, false}});
+      stack.insert(stack.end(),
+                   {{index, true}, {graph_.blocks[index].next, false}, {graph_.blocks[index].taken, false}});
     }
 
     std::vector<std::vector<BlockIndex>> result;
@@ -95,7 +97,8 @@ Liveness find_liveness(const Graph& graph) {
         if (!graph.is_constant(value) && written_in[value] != index) reads.emplace_back(value, index);
       });
       for (const Value result : node.results) {
-        if (graph.overwrites(node, result) && std::exchange(written_in[result], index) != index) writes.emplace_back(result, index);
+        if (graph.overwrites(node, result) && std::exchange(written_in[result], index) != index)
+          writes.emplace_back(result, index);
       }
     }
   }

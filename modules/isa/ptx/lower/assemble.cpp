@@ -35,7 +35,11 @@ isa::Action action_of(const Node& node) {
 class Assembler {
  public:
   Assembler(const Graph& graph, const Options& options, Program& program)
-      : graph_(graph), options_(options), program_(program), allocation_(allocate(graph, program)), order_(find_block_order(graph)) {}
+      : graph_(graph),
+        options_(options),
+        program_(program),
+        allocation_(allocate(graph, program)),
+        order_(find_block_order(graph)) {}
 
   void assemble() {
     // Runs point into these vectors and at each other, so nothing may move once the first is made.
@@ -62,7 +66,9 @@ class Assembler {
     const BasicBlock& block = graph_.blocks[index];
     const std::vector<Node>& nodes = block.nodes;
     // Lowering leaves no one-to-one relation, so a block's source instructions are spread evenly over its nodes.
-    const auto share = [&](std::size_t count) { return static_cast<std::uint32_t>(block.source_instructions * count / nodes.size()); };
+    const auto share = [&](std::size_t count) {
+      return static_cast<std::uint32_t>(block.source_instructions * count / nodes.size());
+    };
     Run* run = &program_.runs[first_runs_[index]];
     for (std::size_t first = 0, last = 1; first < nodes.size(); first = last++, ++run) {
       while (last < nodes.size() && !leads_run(nodes, last)) ++last;
@@ -98,12 +104,15 @@ class Assembler {
     return edge;
   }
 
-  [[nodiscard]] Guard guard_of(const Node& node) const { return {allocation_.slots[node.guard], node.guard_negated ? kAllLanes : 0}; }
+  [[nodiscard]] Guard guard_of(const Node& node) const {
+    return {allocation_.slots[node.guard], node.guard_negated ? kAllLanes : 0};
+  }
 
   void add_op(const Node& node) {
     Op& op = program_.ops.emplace_back();
     op.execute = (*node.handlers)[static_cast<std::size_t>(options_.simd)];
     if (node.sets_rounding) op.rounded = std::exchange(op.execute, with_rounding);
+    if (node.is_guarded()) op.guarded = std::exchange(op.execute, with_guard);
     op.guard = guard_of(node);
     const auto slot_of = [this](Value value) { return allocation_.slots[value]; };
     std::transform(node.sources.begin(), node.sources.end(), op.in.begin(), slot_of);
@@ -122,7 +131,8 @@ class Assembler {
     unsigned words = 0;
     for (const Value value : values) {
       const isa::Register name = allocation_.registers[value];
-      const auto place = std::find_if(list.begin(), list.end(), [name](isa::Register other) { return other == name || other == isa::kNoRegister; });
+      const auto place = std::find_if(
+          list.begin(), list.end(), [name](isa::Register other) { return other == name || other == isa::kNoRegister; });
       if (place != list.end()) *place = name;
       if (name != isa::kNoRegister && graph_.values[value].kind == ValueInfo::word) ++words;
     }

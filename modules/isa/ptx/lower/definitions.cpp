@@ -37,7 +37,8 @@ void replace_operation(Node& node, Node replacement) {
   node = std::move(replacement);
 }
 
-Definitions::Definitions(Graph& graph) : graph_(graph), stable_(find_stable_values(graph)), writes_(graph.values.size()) {
+Definitions::Definitions(Graph& graph)
+    : graph_(graph), stable_(find_stable_values(graph)), writes_(graph.values.size()) {
   for (const BasicBlock& block : graph.blocks) {
     for (const Node& node : block.nodes) {
       for (const Value result : node.results) writes_[result].node = &node;

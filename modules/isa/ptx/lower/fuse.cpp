@@ -63,7 +63,8 @@ class Fuser {
   }
 
   std::optional<Node> absorb_into_add32(const Node& sum, const Words& operand, const Words& other) {
-    if (const Node* product = feeder(operand, Idiom::multiply32)) return make_node("mad.lo.u32", sum.results, product->sources + other);
+    if (const Node* product = feeder(operand, Idiom::multiply32))
+      return make_node("mad.lo.u32", sum.results, product->sources + other);
     const Node* const shift = feeder(operand, Idiom::shift32, 2);
     if (const auto factor = factor_of(shift, 32)) {
       Node scaled = make_node("mad.lo.u32", sum.results, {shift->sources[0], graph_.literal(*factor), other[0]});
@@ -72,7 +73,8 @@ class Fuser {
     }
     // A literal is better left to become the offset of an access.
     const Node* const partial = graph_.literal_of(other[0]) ? nullptr : feeder(operand, Idiom::add32);
-    return partial == nullptr ? std::nullopt : std::optional(make_node("+add3.u32", sum.results, partial->sources + other));
+    return partial == nullptr ? std::nullopt
+                              : std::optional(make_node("+add3.u32", sum.results, partial->sources + other));
   }
 
   std::optional<Node> absorb_into_add64(const Node& sum, const Words& operand, const Words& other) {
@@ -85,7 +87,8 @@ class Fuser {
     const Node* const shift = definitions_.of(operand, Idiom::shift64);
     const auto factor = factor_of(shift, 32);
     if (!factor) return std::nullopt;
-    Node scaled = make_node("mad.lo.u64", sum.results, Words{shift->sources[0], shift->sources[1], graph_.literal(*factor), kZero} + other);
+    Node scaled = make_node("mad.lo.u64", sum.results,
+                            Words{shift->sources[0], shift->sources[1], graph_.literal(*factor), kZero} + other);
     scaled.cost = "ii";  // LEA and LEA.HI.X
     return scaled;
   }
@@ -95,8 +98,9 @@ class Fuser {
     const Node* const product = feeder(operand, is_double ? Idiom::float_multiply64 : Idiom::float_multiply32);
     if (product == nullptr || product->mode != sum.mode) return std::nullopt;
     const bool adds = sum.idiom == Idiom::float_add32 || sum.idiom == Idiom::float_add64;
-    Node fused = make_node(fmt::format("+mul.{}.{}.{}", adds ? "add" : "sub", side == 0 ? "first" : "second", is_double ? "f64" : "f32"),
-                           sum.results, product->sources + other);
+    Node fused = make_node(
+        fmt::format("+mul.{}.{}.{}", adds ? "add" : "sub", side == 0 ? "first" : "second", is_double ? "f64" : "f32"),
+        sum.results, product->sources + other);
     fused.mode = sum.mode;
     return fused;
   }
@@ -118,7 +122,8 @@ class Fuser {
     for (const Idiom idiom : {Idiom::multiply_wide_signed, Idiom::multiply_wide_unsigned}) {
       const Node* const product = definitions_.of({shift.sources[0], shift.sources[1]}, idiom);
       if (product == nullptr) continue;
-      const std::uint64_t factor = std::uint64_t{graph_.literal_of(product->sources[1]).value_or(0)} * factor_of(&shift, 31).value_or(0);
+      const std::uint64_t factor =
+          std::uint64_t{graph_.literal_of(product->sources[1]).value_or(0)} * factor_of(&shift, 31).value_or(0);
       if (factor == 0 || factor > INT32_MAX) return;
       Node scaled = *product;
       scaled.results = shift.results;

@@ -17,7 +17,8 @@ bool must_stay(const Node& node) { return (node.kind != Node::compute && !node.i
 bool may_collide(const Node& a, const Node& b) {
   if (!a.is_access() || !b.is_access() || (a.kind == Node::load && b.kind == Node::load)) return false;
   if (a.access.read_only || b.access.read_only) return false;
-  return a.access.space == b.access.space || a.access.space == StateSpace::generic || b.access.space == StateSpace::generic;
+  return a.access.space == b.access.space || a.access.space == StateSpace::generic ||
+         b.access.space == StateSpace::generic;
 }
 
 bool uses_result(const Node& user, const Node& writer) {
@@ -67,7 +68,8 @@ void schedule(std::span<Node> nodes) {
   }
   std::vector<std::size_t> order(nodes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return std::pair(turn[a], a) < std::pair(turn[b], b); });
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return std::pair(turn[a], a) < std::pair(turn[b], b); });
   const std::vector<Node> before(nodes.begin(), nodes.end());
   for (std::size_t index = 0; index < nodes.size(); ++index) nodes[index] = before[order[index]];
 }

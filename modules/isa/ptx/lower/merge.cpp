@@ -72,12 +72,13 @@ class Merger {
 
  private:
   [[nodiscard]] bool can_merge(const Node& node) const {
-    return node.kind == Node::load && node.access.space == StateSpace::shared && !node.access.ordered && !node.is_guarded() &&
-           node.access.bytes >= 4 && !node.results.empty() &&
+    return node.kind == Node::load && node.access.space == StateSpace::shared && !node.access.ordered &&
+           !node.is_guarded() && node.access.bytes >= 4 && !node.results.empty() &&
            std::all_of(node.results.begin(), node.results.end(), [this](Value result) { return stable_[result]; });
   }
 
-  /// Makes the first node load the `bytes` around its address, if later ones load all the rest. Those lose their results.
+  /// Makes the first node load the `bytes` around its address, if later ones load all the rest. Those lose their
+  /// results.
   bool widen_first(std::span<Node> nodes, unsigned bytes) const {
     Node& first = nodes.front();
     const Value base = first.sources[0];
@@ -94,7 +95,8 @@ class Merger {
       }
       if (std::count(node.results.begin(), node.results.end(), base) != 0) break;
     }
-    if (std::count(used.begin(), used.end(), nullptr) != 0 || std::count(used.begin(), used.end(), &first) == 0) return false;
+    if (std::count(used.begin(), used.end(), nullptr) != 0 || std::count(used.begin(), used.end(), &first) == 0)
+      return false;
 
     Words results;
     for (Node* part : used) {
@@ -102,7 +104,7 @@ class Merger {
       part->results.clear();
     }
     first.results = results;
-    first.handlers = &load_handlers(bytes, false);
+    first.handlers = &load_handlers(StateSpace::shared, bytes, false);
     first.access.bytes = bytes;
     first.access.offset = static_cast<std::int64_t>(start);
     return true;

@@ -12,19 +12,22 @@ bool is_widening(const Node& node) {
   return node.idiom == Idiom::multiply_wide_signed || node.idiom == Idiom::multiply_wide_unsigned;
 }
 
-/// What `value` is a copy of, or itself.
-Value original_of(Value value, const Definitions& definitions, const Graph& graph) {
+/// What `value` is a copy of, or itself. An extended word is one too, unless `reader` takes all 64 bits.
+Value original_of(Value value, const Node& reader, const Definitions& definitions, const Graph& graph) {
   const Node* const node = definitions.of(value);
   if (node == nullptr) return value;
-  const bool is_extension = is_widening(*node) && graph.literal_of(node->sources[1]) == 1U;
+  const bool is_extension = is_widening(*node) && graph.literal_of(node->sources[1]) == 1U &&
+                            std::count(reader.sources.begin(), reader.sources.end(), node->results[1]) == 0;
   return node->idiom == Idiom::move || (is_extension && value == node->results[0]) ? node->sources[0] : value;
 }
 
 /// Does 64-bit arithmetic in 32 bits. That suits shared addresses, whose upper word nothing reads.
 void drop_upper_word(Node& node) {
   const Words& from = node.sources;
-  if (node.idiom == Idiom::add64) return replace_operation(node, make_node("add.u32", {node.results[0]}, {from[0], from[2]}));
-  if (node.idiom == Idiom::shift64) return replace_operation(node, make_node("shl.b32", {node.results[0]}, {from[0], from[2]}));
+  if (node.idiom == Idiom::add64)
+    return replace_operation(node, make_node("add.u32", {node.results[0]}, {from[0], from[2]}));
+  if (node.idiom == Idiom::shift64)
+    return replace_operation(node, make_node("shl.b32", {node.results[0]}, {from[0], from[2]}));
   if (is_widening(node)) replace_operation(node, make_node("mul.lo.u32", {node.results[0]}, from));
 }
 
@@ -36,7 +39,8 @@ bool remove_unused_from(BasicBlock& block, std::vector<std::uint32_t>& reads) {
   kept.reserve(block.nodes.size());
   for (auto node = block.nodes.rbegin(); node != block.nodes.rend(); ++node) {
     const bool is_idle = node->idiom == Idiom::move && node->results == node->sources;
-    const bool is_unused = node->kind == Node::compute && (is_idle || std::all_of(node->results.begin(), node->results.end(), is_unread));
+    const bool is_unused =
+        node->kind == Node::compute && (is_idle || std::all_of(node->results.begin(), node->results.end(), is_unread));
     const std::size_t result_count = node->results.size();
     const bool is_half_used = result_count == 2 && is_unread(node->results[1]);
     node->for_each_input([&](Value value) { --reads[value]; });
@@ -56,7 +60,7 @@ bool remove_unused_from(BasicBlock& block, std::vector<std::uint32_t>& reads) {
 void propagate_copies(Graph& graph) {
   Definitions definitions(graph);
   definitions.for_each_node([&](Node& node) {
-    for (Value& source : node.sources) source = original_of(source, definitions, graph);
+    for (Value& source : node.sources) source = original_of(source, node, definitions, graph);
   });
 }
 
@@ -64,7 +68,8 @@ void remove_unused(Graph& graph) {
   std::vector<std::uint32_t> reads = count_reads(graph);
   for (bool changed = true; changed;) {
     changed = false;
-    for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block) changed |= remove_unused_from(*block, reads);
+    for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block)
+      changed |= remove_unused_from(*block, reads);
   }
 }
 
@@ -83,7 +88,8 @@ void coalesce_moves(Graph& graph) {
         const Value from = node.sources[0];
         const std::size_t time = written_at[from];
         const bool is_free = written_at[to] < time && read_at[to] <= time;
-        if (time >= block_start && is_free && stable[from] && reads[from] == 1 && !kept[time - block_start].is_guarded()) {
+        if (time >= block_start && is_free && stable[from] && reads[from] == 1 &&
+            !kept[time - block_start].is_guarded()) {
           Words& results = kept[time - block_start].results;
           std::replace(results.begin(), results.end(), from, to);
           written_at[to] = time;

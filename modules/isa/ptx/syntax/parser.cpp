@@ -189,7 +189,8 @@ class Parser {
     }
     if (declaration.vector_width > 1) extents.push_back(declaration.vector_width);
     flatten(parse_operand(lexer_), extents, declaration.initialiser);
-    const std::uint64_t given = (declaration.initialiser.size() - 1 + declaration.vector_width) / declaration.vector_width;
+    const std::uint64_t given =
+        (declaration.initialiser.size() - 1 + declaration.vector_width) / declaration.vector_width;
     if (declaration.elements == 0) declaration.elements = given;
     if (given > declaration.elements) lexer_.fail(fmt::format("'{}' has too many initial values", declaration.name));
     return declaration;

@@ -1,0 +1,1 @@
+warpline_tests(ptx warpline::ptx GTest::gtest_main)
