@@ -45,10 +45,11 @@ Json metrics_of(const Report& report, const Activity& activity) {
   return metrics;
 }
 
-Json counters_of(const Report& report, const Counters& counters) {
-  Json object = Json::object();
+Json with_counters(Json object, const Report& report, const Usage& usage) {
+  Json& counters = object["counters"];
   for (std::size_t i = 0; i < kCounterCount; ++i) {
-    if (mode_counts(report.settings.mode, static_cast<Counter>(i))) object[kCounterNames[i]] = counters.values[i];
+    const auto counter = static_cast<Counter>(i);
+    if (mode_counts(report.settings.mode, counter)) counters[kCounterNames[i]] = usage.activity.counters[counter];
   }
   return object;
 }
@@ -62,7 +63,6 @@ void add_usage(Json& object, const Report& report, const Usage& usage) {
   object["energy_j"] = or_null(usage.energy_j);
   object["avg_power_w"] = or_null(usage.avg_power_w());
   object["metrics"] = metrics_of(report, activity);
-  object["counters"] = counters_of(report, activity.counters);
 }
 
 Json kernel_object(const Report& report, const KernelResult& kernel) {
@@ -87,7 +87,7 @@ Json kernel_object(const Report& report, const KernelResult& kernel) {
 Json stream_object(const Report& report, std::uint32_t id, const Usage& usage) {
   Json object{{"id", id}, {"kernels", usage.launches}};
   add_usage(object, report, usage);
-  return object;
+  return with_counters(std::move(object), report, usage);
 }
 
 Json gpu_object(GpuConfig gpu) {
@@ -127,7 +127,7 @@ void write_array(std::ostream& out, const char* name, const auto& items, const a
   out << "\n  ]";
 }
 
-/// One level deep, in which a size has a column for each axis. Counters are left to report.json.
+/// One level deep, in which a size has a column for each axis.
 Json csv_row(const Report& report, const KernelResult& kernel) {
   const Json object = kernel_object(report, kernel);
   Json row;
@@ -163,7 +163,8 @@ void write_csv_line(std::ostream& out, const Json& row, bool header) {
 void write_json(const Report& report, std::ostream& out) {
   const std::string head = dump(run_object(report), 2);
   out << head.substr(0, head.rfind('\n'));  // Leaves the object open.
-  write_array(out, "kernels", report.kernels, [&](const auto& kernel) { return kernel_object(report, kernel); });
+  write_array(out, "kernels", report.kernels,
+              [&](const auto& kernel) { return with_counters(kernel_object(report, kernel), report, kernel.usage); });
   write_array(out, "streams", report.streams,
               [&](const auto& stream) { return stream_object(report, stream.first, stream.second); });
   out << "\n}\n";
