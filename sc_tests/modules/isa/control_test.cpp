@@ -40,6 +40,13 @@ TEST(Divergence, LanesThatContinueEarlyWaitForTheRestOfTheIteration) {
   EXPECT_THAT(results_of(body), Each(~0U));
 }
 
+TEST(Divergence, ALoopOfAtomicsThatWaitsForNothingKeepsItsWarpTogether) {
+  EXPECT_THAT(results_of(kOddInP0 + std::string(".shared .b32 s; @%p0 bra done; again: atom.shared.add.u32 %r2, [s], 1;"
+                                                "add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 50; @%p1 bra again;"
+                                                "done: activemask.b32 %r0;")),
+              Each(~0U));
+}
+
 TEST(Divergence, ALockContendedWithinAWarpIsTakenByEveryThread) {
   const std::string body =
       "spin: atom.cas.b32 %r0, [%base], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra spin;"

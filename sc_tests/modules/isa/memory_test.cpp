@@ -45,11 +45,13 @@ TEST(Memory, EveryAddressPatternReadsAndWritesTheRightWords) {
 }
 
 TEST(Memory, NarrowLoadsExtendAndNarrowStoresTruncate) {
-  EXPECT_THAT(run_every_way("ld.s8 %r0, [%base+1]; ld.u16 %r1, [%base+2]; ld.s16 %rd0, [%base+2];"
-                            "ld.v4.u8 {%h0, %h1, %h2, %h3}, [%base]; st.v4.u8 [%base+4], {%h3, %h2, %h1, %h0};"
-                            "st.v2.b32 [%base+8], {%r0, %r1}; st.b64 [%base+16], %rd0; st.u8 [%base], %r1;",
-                            1, {0x8182F304, 0, 0, 0, 0, 0}),
-              ElementsAre(0x8182F382, 0x04F38281, 0xFFFFFFF3, 0x8182, 0xFFFF8182, 0xFFFFFFFF));
+  EXPECT_THAT(
+      run_every_way(
+          "prefetch.global.L2 [%base+4096]; ld.s8 %r0, [%base+1]; ld.u16 %r1, [%base+2]; ld.s16 %rd0, [%base+2];"
+          "ld.v4.u8 {%h0, %h1, %h2, %h3}, [%base]; st.v4.u8 [%base+4], {%h3, %h2, %h1, %h0};"
+          "st.v2.b32 [%base+8], {%r0, %r1}; st.b64 [%base+16], %rd0; st.u8 [%base], %r1;",
+          1, {0x8182F304, 0, 0, 0, 0, 0}),
+      ElementsAre(0x8182F382, 0x04F38281, 0xFFFFFFF3, 0x8182, 0xFFFF8182, 0xFFFFFFFF));
 }
 
 TEST(Memory, OneGenericAccessReachesSeveralSpaces) {

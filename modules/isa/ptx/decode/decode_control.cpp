@@ -149,7 +149,7 @@ void emit_collective(Decoder& d, Collective group, Node node) {
 /// The forms without .sync, which predate independent threads, are for whichever lanes are there.
 Words members(Decoder& d, std::size_t index) {
   if (d.opcode.take("sync")) return d.read(index, kWord);
-  const Words active = d.builder.temporaries(1);
+  Words active = d.builder.temporaries(1);
   d.builder.emit({.handlers = &kReadSpecial, .results = active, .mode = detail(Special::active_lanes)});
   return active;
 }

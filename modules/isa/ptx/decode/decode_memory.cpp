@@ -222,7 +222,16 @@ void decode_fence(Decoder& d) {
   d.builder.emit({.kind = Node::fence, .handlers = &kNothing, .cost = "c"});
 }
 
+/// A hint that cannot fault. It takes an issue slot, and fetches nothing.
+void decode_prefetch(Decoder& d) {
+  const Address address(d, 0);
+  d.opcode.take("L1|L2");
+  d.builder.emit({.kind = Node::effect, .handlers = &kNothing});
+}
+
 constexpr InstructionDecoder kDecoders[] = {
+    {"prefetch", decode_prefetch},
+    {"prefetchu", decode_prefetch},
     {"ld", decode_ld},
     {"ldu", decode_ld},
     {"st", decode_st},

@@ -99,7 +99,7 @@ constexpr Form kForms[] = {
 
     // Only lowering makes these: no mnemonic in PTX text can start with '+'.
     {"+mul.add.first.ftz?.f32", adjusting<contracted<float, float_add<float>, true>>, "f"},
-    {"+mul.add.second.ftz?.f32", adjusting<contracted<float, float_add<float>, true>>, "f"},
+    {"+mul.add.second.ftz?.f32", adjusting<contracted<float, float_add<float>, true>>, "f"},  // It commutes.
     {"+mul.sub.first.ftz?.f32", adjusting<contracted<float, float_subtract<float>, true>>, "f"},
     {"+mul.sub.second.ftz?.f32", adjusting<contracted<float, float_subtract<float>, false>>, "f"},
     {"+mul.add.first.f64", fast<contracted<double, float_add<double>, true>>, "d"},

@@ -1,6 +1,7 @@
 #include "warpline/ptx/lower/analysis.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace warpline::ptx {
@@ -18,8 +19,25 @@ std::vector<std::vector<BlockIndex>> find_predecessors(const Graph& graph) {
   return predecessors;
 }
 
-bool observes_others(const Node& node) {
-  return node.kind == Node::fence || node.kind == Node::effect || (node.access.ordered && node.kind != Node::store);
+/// Whether a branch in a loop depends on what another thread can change meanwhile, or on the time.
+bool polls(const Graph& graph, const std::vector<BlockIndex>& loop) {
+  const auto any_node = [&](auto holds) {
+    return std::any_of(loop.begin(), loop.end(), [&](BlockIndex index) {
+      return std::any_of(graph.blocks[index].nodes.begin(), graph.blocks[index].nodes.end(), holds);
+    });
+  };
+  const bool has_fence = any_node([](const Node& node) { return node.kind == Node::fence; });
+  std::unordered_set<Value> observed;
+  const auto branches_on_observed = [&](const Node& node) {
+    bool observes = node.access.ordered || node.kind == Node::effect || (node.kind == Node::load && has_fence);
+    node.for_each_input([&](Value input) { observes = observes || observed.contains(input); });
+    if (observes) observed.insert(node.results.begin(), node.results.end());
+    return observes && node.kind == Node::branch;
+  };
+  for (std::size_t known = 0; !any_node(branches_on_observed); known = observed.size()) {
+    if (observed.size() == known) return false;
+  }
+  return true;
 }
 
 /// Splits blocks into strongly connected components, then does the same inside each, without its head.
@@ -39,9 +57,7 @@ class Orderer {
       order.places[head].rank = next_rank_++;
       rank({component.begin() + 1, component.end()}, {graph_.blocks[head].next, graph_.blocks[head].taken});
       order.places[head].repeat_rank = next_rank_++;
-      order.places[head].polls = std::any_of(component.begin(), component.end(), [this](BlockIndex index) {
-        return std::any_of(graph_.blocks[index].nodes.begin(), graph_.blocks[index].nodes.end(), observes_others);
-      });
+      order.places[head].polls = polls(graph_, component);
     }
   }
 
