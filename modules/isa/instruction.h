@@ -28,7 +28,7 @@ enum class Action : std::uint8_t {
   branch,
   wait,  // Issues once the warp has at most `wait_limit` accesses in flight. A fence waits for none.
   shuffle,
-  load,
+  load,  // From here on, accesses. Only a run's first instruction can be one.
   store,
   atomic,
 };
@@ -43,6 +43,9 @@ struct Instruction {
   Action action = Action::compute;
   std::uint8_t operand_words = 0;  // 32-bit register-file reads and writes per lane.
   std::uint8_t wait_limit = 0;
+  /// It sees or shows when it executes, as atomics, volatile accesses, fences and clock reads do, so it executes as it
+  /// issues. Any other may execute earlier, in program order. Only a run's first instruction can be ordered.
+  bool ordered = false;
   std::array<Register, 4> writes{};  // Both are filled from the front.
   std::array<Register, 6> reads{};
 };

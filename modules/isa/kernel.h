@@ -27,8 +27,7 @@ struct LaunchShape {
 using WarpMask = std::uint64_t;
 
 /// The outcome of executing a run: a leading instruction of any kind, then instructions that touch only registers.
-/// The whole run executes when its first instruction issues, and the SM replays the timing of the rest. So whatever
-/// others can observe or that observes time (memory, barriers, exits, clock reads) must lead its run.
+/// The whole run executes at once, and the SM replays its timing. Instructions live as long as their grid.
 struct Step {
   bool wants_addresses = true;  // Set by the caller. If false, `access` may be left as it is.
 
@@ -47,7 +46,7 @@ struct Step {
 class Block {
  public:
   virtual ~Block() = default;
-  /// The instruction that leads the next run of a warp that is new or was just released.
+  /// The instruction that leads the next run of a warp that has not exited and need not wait.
   [[nodiscard]] virtual const Instruction& next(unsigned warp) const = 0;
   /// Executes the warp's next run. Throws Fault, also when it leaves every live warp of the block waiting.
   virtual void step(unsigned warp, Step& step) = 0;

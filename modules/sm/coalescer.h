@@ -14,9 +14,7 @@ class Coalescer {
  public:
   struct Line {
     std::uint64_t address;
-    std::array<std::uint64_t, 2> halves;
-
-    [[nodiscard]] ByteMask bytes() const { return ByteMask{halves[1]} << 64 | halves[0]; }
+    std::array<std::uint64_t, 2> halves;  // Of a ByteMask, low first.
   };
 
   explicit Coalescer(unsigned line_bytes) : line_bytes_(line_bytes) {}

@@ -5,7 +5,6 @@
 
 #include "warpline/core/chip.h"
 #include "warpline/core/link.h"
-#include "warpline/sm/coalescer.h"
 #include "warpline/sm/sm_config.h"
 #include "warpline/sm/warp.h"
 
@@ -15,7 +14,7 @@ namespace warpline {
 /// It makes one pass a cycle: through the banks, for one constant, or with one request.
 class LoadStoreUnit {
  public:
-  LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, Clocked& sm, InitiatorPort& to_l1);
+  LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, InitiatorPort& to_l1, TracePool& pool);
 
   /// Whether it takes instructions in this cycle.
   [[nodiscard]] bool is_open(Cycle now) const { return now >= opens_at(); }
@@ -25,9 +24,10 @@ class LoadStoreUnit {
                                                       : free_from_ - std::min<Cycle>(free_from_, queue_passes_);
   }
 
-  /// Each of these marks the instruction's results in the warp's scoreboard.
+  // Each of these marks the instruction's results in the warp's scoreboard.
   void shuffle(Warp& warp, const isa::Instruction& instruction, Cycle now);
-  void access(Warp& warp, const isa::Instruction& instruction, const isa::MemoryAccess& access, Cycle now);
+  /// Takes the run's lines from the warp's trace.
+  void access(Warp& warp, const TracedRun& run, Counters& counters, Cycle now);
 
   /// Empties the constant cache and the L1, which gets what `shared_kib` leaves. It counts as an access of `warp`.
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
@@ -53,11 +53,7 @@ class LoadStoreUnit {
 
   /// Takes the pipeline for some passes, and gives the cycle of the last.
   Cycle occupy(unsigned passes, Cycle now);
-  Cycle access_shared(const isa::Instruction& instruction, const isa::MemoryAccess& access, Counters& counters,
-                      Cycle now);
-  Cycle access_constant(const isa::MemoryAccess& access, AccessTag tag, Counters& counters, Cycle now);
-  void access_local(const Warp& warp, const isa::MemoryAccess& access, const AccessTag& tag, Cycle now);
-  void request_lines(const isa::MemoryAccess& access, isa::LaneMask lanes, AccessTag tag, Cycle now);
+  Cycle access_constant(const TracedLine& line, const AccessTag& tag, Counters& counters, Cycle now);
   void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due);
   void await_requests(Warp& warp, const Destinations& destinations, Cycle not_before);
 
@@ -70,8 +66,7 @@ class LoadStoreUnit {
   std::vector<Pending> pending_{1};
   std::vector<std::uint32_t> unused_pending_{0};  // Never empty: the last one collects the current instruction.
   std::vector<std::uint64_t> constant_tags_;
-  unsigned sm_index_;
-  Coalescer coalescer_;
+  TracePool& pool_;
 };
 
 }  // namespace warpline

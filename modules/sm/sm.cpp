@@ -21,20 +21,21 @@ Sm::Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigne
       to_l1("to_l1", chip, *this, kResponses),
       ledger_(chip.ledger),
       config_(std::move(config)),
-      index_(index),
-      load_store_(chip, config_, index, *this, to_l1) {
+      load_store_(chip, config_, *this, to_l1, trace_pool_),
+      executor_(chip, config_, index, trace_pool_) {
   to_l1.offer_arrivals_to<&Sm::take_response>(*this);
   from_dispatcher.bind(*this);
   sub_cores_.reserve(config_.resources.sub_cores);
   for (unsigned i = 0; i < config_.resources.sub_cores; ++i) sub_cores_.emplace_back(config_);
 }
 
+// Nothing executes before the next tick, so that a fault never interrupts the dispatcher.
 void Sm::start_block(Launch& launch, std::uint64_t index) {
   const Cycle now = clock().now();
   const std::size_t registers = launch.info->scoreboard_registers + 1;
   ResidentBlock& block = unused_block();
   block.launch = &launch;
-  block.code = launch.grid->start_block(index, index_);
+  block.index = index;
   block.live_warps = launch.footprint.warps;
   block.started = now;
   block.warps.assign(block.live_warps, {});
@@ -42,30 +43,36 @@ void Sm::start_block(Launch& launch, std::uint64_t index) {
 
   for (unsigned i = 0; i < block.live_warps; ++i) {
     Warp& warp = block.warps[i];
-    warp.next = &block.code->next(i);
     warp.scoreboard = Scoreboard(&block.scoreboards[i * registers]);
-    warp.not_before = now + config_.block_start_latency;
+    warp.scoreboard.hold_until(now + config_.block_start_latency);
     warp.block = &block;
     warp.kernel = launch.id;
+    warp.trace.open(trace_pool_);
     warp.index = i;
     warp.sub_core = std::ranges::min_element(sub_cores_, {}, &SubCore::warp_count) - sub_cores_.begin();
     sub_cores_[warp.sub_core].admit(warp);
-    schedule(warp, now);
   }
   fit_caches_to(block, now);
+  arrived_blocks_.push_back(&block);
   wake_soon();
 }
 
 void Sm::abort() {
   for (SubCore& sub_core : sub_cores_) sub_core.release_all();
   for (ResidentBlock& block : blocks_) {
-    if (block.launch == nullptr) continue;
     block.launch = nullptr;
+    if (block.live_warps == 0) continue;
     block.code.reset();
     block.live_warps = 0;
-    for (Warp& warp : block.warps) warp.waits_for_memory = false;
+    block.meetings.clear();
+    block.at_meeting = 0;
+    for (Warp& warp : block.warps) {
+      warp.waits_for_memory = false;
+      warp.trace.close(trace_pool_);
+    }
     recycle_if_drained(block);
   }
+  arrived_blocks_.clear();
   shared_bytes_in_use_ = 0;
 }
 
@@ -86,6 +93,8 @@ void Sm::tick(Cycle now) {
   // Asked once, so that no sub-core always finds the queue filled by the others.
   const bool load_store_open = load_store_.is_open(now);
   try {
+    for (ResidentBlock* block : arrived_blocks_) set_going(*block, now);
+    arrived_blocks_.clear();
     for (SubCore& sub_core : sub_cores_) {
       if (Warp* warp = sub_core.select(now, load_store_open)) issue(*warp, now);
     }
@@ -109,66 +118,80 @@ void Sm::sleep(Cycle now, Cycle until) {
 void Sm::issue(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
   Counters& counters = ledger_.charge(warp.kernel);
-  if (warp.run_end == nullptr) execute_run(warp, counters, now);
+  if (warp.run_end == nullptr) {
+    const TracedRun run = begin_run(warp);
+    if (instruction.action >= isa::Action::load) load_store_.access(warp, run, counters, now);
+  }
   ++counters[unit_counter(Counter::issued_integer, instruction.unit)];
   counters[unit_counter(Counter::lanes_integer, instruction.unit)] += warp.lanes;
   counters[Counter::register_words] += instruction.operand_words * warp.lanes;
 
-  switch (instruction.action) {
-    case isa::Action::compute:
-    case isa::Action::wait:
-      warp.scoreboard.set(instruction.writes, now + config_.unit(instruction.unit).latency);
-      break;
-    case isa::Action::branch:
-      warp.not_before = std::max(warp.not_before, now + config_.branch_latency);
-      break;
-    case isa::Action::shuffle:
-      load_store_.shuffle(warp, instruction, now);
-      break;
-    case isa::Action::load:
-    case isa::Action::store:
-    case isa::Action::atomic:
-      load_store_.access(warp, instruction, step_.access, now);
-      break;
+  if (instruction.action == isa::Action::compute) {
+    warp.scoreboard.set(instruction.writes, now + config_.unit(instruction.unit).latency);
+  } else if (instruction.action == isa::Action::branch) {
+    warp.scoreboard.hold_until(now + config_.branch_latency);
+  } else if (instruction.action == isa::Action::shuffle) {
+    load_store_.shuffle(warp, instruction, now);
   }
 
   if (++warp.next == warp.run_end) {
-    warp.next = warp.after_run;
-    warp.run_end = nullptr;
-  }
-  if (warp.next != nullptr) {
+    end_run(warp, now);
+  } else {
     schedule(warp, now);
-  } else if (warp.exits_after_run) {
-    exit(warp, now);
   }
 }
 
-void Sm::execute_run(Warp& warp, Counters& counters, Cycle now) {
-  ResidentBlock& block = *warp.block;
-  block.code->step(warp.index, step_);
-  warp.run_end = step_.end;
-  warp.after_run = step_.next;
-  warp.exits_after_run = step_.exited;
-  warp.lanes = std::popcount(step_.lanes);
-  counters[Counter::warp_instructions] += step_.source_instructions;
-  counters[Counter::thread_instructions] += step_.source_instructions * warp.lanes;
-
-  if (step_.released == 0) return;
-  warp.not_before = now + config_.barrier_latency;
-  for_each_bit(step_.released, [&](unsigned index) { release(block.warps[index], now); });
+TracedRun Sm::begin_run(Warp& warp) {
+  if (warp.trace.empty()) executor_.execute(warp);  // An ordered instruction, whose time has come.
+  const auto run = warp.trace.take<TracedRun>(trace_pool_);
+  warp.run_end = run.begin + run.length;
+  warp.lanes = run.lanes;
+  warp.ending = run.ending;
+  return run;
 }
 
-void Sm::release(Warp& warp, Cycle now) {
-  warp.after_run = &warp.block->code->next(warp.index);
-  warp.not_before = std::max(warp.not_before, now + config_.barrier_latency);
-  if (warp.next != nullptr) return;  // It is still replaying the run that made it wait.
-  warp.next = warp.after_run;
+void Sm::end_run(Warp& warp, Cycle now) {
+  warp.run_end = nullptr;
+  if (warp.ending == RunEnding::goes_on) {
+    go_to_next_run(warp, now);
+  } else if (warp.ending == RunEnding::exits) {
+    exit(warp, now);
+  } else {
+    warp.block->at_meeting |= bit(warp.index);
+    hold_meetings(*warp.block, now);
+  }
+}
+
+// A warp goes to its meetings in order, but those of other warps need not wait for them.
+void Sm::hold_meetings(ResidentBlock& block, Cycle now) {
+  isa::WarpMask present = block.at_meeting;
+  for (auto meeting = block.meetings.begin(); meeting != block.meetings.end() && present != 0; ++meeting) {
+    const isa::WarpMask warps = *meeting;
+    if ((warps & ~present) != 0) {
+      present &= ~warps;
+      continue;
+    }
+    block.meetings.erase(meeting);
+    block.at_meeting &= ~warps;
+    for_each_bit(warps, [&](unsigned index) {
+      Warp& warp = block.warps[index];
+      if (warp.ending == RunEnding::meets_and_exits) return exit(warp, now);
+      warp.scoreboard.hold_until(now + config_.barrier_latency);
+      go_to_next_run(warp, now);
+    });
+    return;
+  }
+}
+
+void Sm::go_to_next_run(Warp& warp, Cycle now) {
+  if (warp.trace.empty() && (warp.block->free_to_run & bit(warp.index)) != 0) executor_.run_ahead(*warp.block);
+  warp.next = warp.trace.empty() ? &warp.block->code->next(warp.index) : warp.trace.peek<TracedRun>().begin;
   schedule(warp, now);
 }
 
 Cycle Sm::schedule(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
-  const Cycle ready = std::max({warp.scoreboard.ready_for(instruction), warp.not_before, now + 1});
+  const Cycle ready = std::max(warp.scoreboard.ready_for(instruction), now + 1);
   const bool fenced = instruction.action == isa::Action::wait && warp.accesses_in_flight > instruction.wait_limit;
   if (ready != kNever && !fenced) return sub_cores_[warp.sub_core].enqueue(warp, ready, now);
   warp.waits_for_memory = true;
@@ -180,6 +203,11 @@ ResidentBlock& Sm::unused_block() {
   ResidentBlock& block = *unused_blocks_.back();
   unused_blocks_.pop_back();
   return block;
+}
+
+void Sm::set_going(ResidentBlock& block, Cycle now) {
+  executor_.start(block);
+  for (Warp& warp : block.warps) go_to_next_run(warp, now);
 }
 
 // The caches are not coherent, so each new kernel empties them. Shared memory takes what the kernel needs when it
@@ -200,7 +228,7 @@ void Sm::exit(Warp& warp, Cycle now) {
   ledger_.charge(warp.kernel)[Counter::warp_active_cycles] += now - block.started;
   if (--block.live_warps != 0) return;
 
-  block.code.reset();
+  for (Warp& each : block.warps) each.trace.close(trace_pool_);
   shared_bytes_in_use_ -= block.launch->footprint.shared_bytes;
   from_dispatcher->block_exited(*block.launch);
   recycle_if_drained(block);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <systemc>
@@ -9,6 +8,7 @@
 #include "warpline/core/block_link.h"
 #include "warpline/core/chip.h"
 #include "warpline/core/link.h"
+#include "warpline/sm/executor.h"
 #include "warpline/sm/load_store_unit.h"
 #include "warpline/sm/sm_config.h"
 #include "warpline/sm/sub_core.h"
@@ -16,8 +16,8 @@
 
 namespace warpline {
 
-/// A streaming multiprocessor. It times any instruction set that offers isa::Block: it executes a run when the run's
-/// first instruction issues, and then issues the others through the same scoreboard and pipelines.
+/// A streaming multiprocessor. It times any instruction set that offers isa::Block: the executor turns a block into a
+/// trace for each warp, and the sub-cores issue those through the scoreboard, the units and the load/store unit.
 class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked {
  public:
   BlockTargetSocket from_dispatcher{"from_dispatcher"};
@@ -34,22 +34,26 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void sleep(Cycle now, Cycle until);
 
   void issue(Warp& warp, Cycle now);
-  void execute_run(Warp& warp, Counters& counters, Cycle now);
-  void release(Warp& warp, Cycle now);
+  TracedRun begin_run(Warp& warp);
+  void end_run(Warp& warp, Cycle now);
+  void hold_meetings(ResidentBlock& block, Cycle now);
+  void go_to_next_run(Warp& warp, Cycle now);
   /// Gives the cycle in which the SM must next look at the warp, or kNever if a response will prompt that.
   Cycle schedule(Warp& warp, Cycle now);
 
   ResidentBlock& unused_block();
+  void set_going(ResidentBlock& block, Cycle now);
   void fit_caches_to(ResidentBlock& block, Cycle now);
   void exit(Warp& warp, Cycle now);
   void recycle_if_drained(ResidentBlock& block);
 
   Ledger& ledger_;
   const SmConfig config_;
-  const unsigned index_;
   std::vector<SubCore> sub_cores_;
+  std::vector<ResidentBlock*> arrived_blocks_;
+  TracePool trace_pool_;
   LoadStoreUnit load_store_;
-  isa::Step step_;
+  Executor executor_;
 
   std::deque<ResidentBlock> blocks_;
   std::vector<ResidentBlock*> unused_blocks_;

@@ -28,7 +28,7 @@ void SubCore::postpone_early_warps(Cycle now) {
   const SlotMask early = ready_ & beyond_horizon_;
   ready_ &= ~early;
   beyond_horizon_ &= ~early;
-  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], warps_[slot]->not_before, now); });
+  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], warps_[slot]->scoreboard.held_until(), now); });
 }
 
 }  // namespace warpline

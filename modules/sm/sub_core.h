@@ -30,7 +30,7 @@ class SubCore {
     const SlotMask slot = bit(warp.slot);
     wants_[static_cast<std::size_t>(warp.next->unit)] |= slot;
     if (cycle - now >= kHorizon) [[unlikely]] {
-      warp.not_before = cycle;
+      warp.scoreboard.hold_until(cycle);
       cycle = now + kHorizon - 1;
       beyond_horizon_ |= slot;
     }

@@ -10,6 +10,7 @@
 #include "warpline/core/block_link.h"
 #include "warpline/core/types.h"
 #include "warpline/isa/kernel.h"
+#include "warpline/sm/trace.h"
 
 namespace warpline {
 
@@ -18,14 +19,14 @@ struct ResidentBlock;
 using Destinations = decltype(isa::Instruction::writes);
 
 /// The cycle from which each register of a warp can be used; kNever while a load is out for it.
+/// Unused operands name kNoRegister, which is cheaper than branching on each. Its entry holds back the whole warp.
 class Scoreboard {
  public:
   Scoreboard() = default;
   explicit Scoreboard(Cycle* ready) : ready_(ready) {}
 
-  // Unused operands name kNoRegister, which is always ready. That is cheaper than branching on each.
   [[nodiscard]] Cycle ready_for(const isa::Instruction& instruction) const {
-    Cycle ready = 0;
+    Cycle ready = ready_[isa::kNoRegister];
 #pragma GCC unroll 6
     for (const isa::Register source : instruction.reads) ready = std::max(ready, ready_[source]);
 #pragma GCC unroll 4
@@ -34,41 +35,54 @@ class Scoreboard {
   }
 
   void set(const Destinations& destinations, Cycle ready) {
+    const Cycle held_until = ready_[isa::kNoRegister];
 #pragma GCC unroll 4
     for (const isa::Register destination : destinations) ready_[destination] = ready;
-    ready_[isa::kNoRegister] = 0;
+    ready_[isa::kNoRegister] = held_until;
   }
+
+  void hold_until(Cycle cycle) { ready_[isa::kNoRegister] = cycle; }
+  [[nodiscard]] Cycle held_until() const { return ready_[isa::kNoRegister]; }
 
  private:
   Cycle* ready_ = nullptr;
 };
 
+/// One line of the host's cache.
 struct alignas(64) Warp {
-  const isa::Instruction* next = nullptr;       // Null while the warp waits for others, and once it has exited.
-  const isa::Instruction* run_end = nullptr;    // Of the run being replayed. Null if `next` leads a new one.
-  const isa::Instruction* after_run = nullptr;  // What `next` becomes at the end of the run.
+  const isa::Instruction* next = nullptr;
+  const isa::Instruction* run_end = nullptr;  // Of the run that is issuing. Null if `next` leads a new one.
   Scoreboard scoreboard;
-  Cycle not_before = 0;
   ResidentBlock* block = nullptr;
   KernelId kernel = kNoKernel;
   std::uint32_t accesses_in_flight = 0;
+  [[no_unique_address]] Trace trace;
   std::uint8_t index = 0;  // In its block.
   std::uint8_t sub_core = 0;
   std::uint8_t slot = 0;
-  std::uint8_t lanes = 0;  // How many are on the path of the current run.
-  bool exits_after_run = false;
+  std::uint8_t lanes = 0;  // These two are of the run that is issuing.
+  RunEnding ending = RunEnding::goes_on;
   bool waits_for_memory = false;
 };
 
 /// It outlives its warps until their last access is answered.
 struct ResidentBlock {
   Launch* launch = nullptr;  // Null after an abort, and when not in use.
-  std::unique_ptr<isa::Block> code;
   std::uint32_t live_warps = 0;
   std::uint32_t accesses_in_flight = 0;
+  std::uint64_t index = 0;
   Cycle started = 0;
   std::vector<Warp> warps;
   std::vector<Cycle> scoreboards;
+
+  // Execution, which is ahead of time.
+  std::unique_ptr<isa::Block> code;  // Gone as soon as every warp has executed its exit.
+  isa::WarpMask executing = 0;       // Warps that have not.
+  isa::WarpMask free_to_run = 0;     // Warps whose next run can execute before it issues.
+
+  /// Each time that warps waited for each other, oldest first, until all of them have issued up to there.
+  std::vector<isa::WarpMask> meetings;
+  isa::WarpMask at_meeting = 0;
 };
 
 }  // namespace warpline

@@ -83,6 +83,7 @@ ScriptLine barrier() {
 }
 
 Script::Script(std::vector<ScriptLine> script_lines, unsigned warp_width) : lines(std::move(script_lines)) {
+  for (ScriptLine& line : lines) line.instruction.ordered = true;
   details.name = "script";
   details.warp_width = warp_width;
   details.estimated_registers = 16;

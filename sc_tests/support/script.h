@@ -37,7 +37,7 @@ class Script final : public isa::Kernel {
 
   std::vector<ScriptLine> lines;
   isa::KernelInfo details;
-  /// Called as each line issues.
+  /// Called as each line executes. They all start out ordered, so that is when they issue.
   std::function<void(unsigned warp, std::size_t line)> on_issue = [](unsigned, std::size_t) {};
 };
 

@@ -42,7 +42,8 @@ TEST(Coalescer, GivesEachTouchedLineOnceWithExactlyItsBytes) {
     const auto lines = coalescer.lines(access, lanes);
 
     ASSERT_EQ(lines.size(), expected.size());
-    for (const Coalescer::Line& line : lines) ASSERT_TRUE(std::exchange(expected[line.address], 0) == line.bytes());
+    for (const Coalescer::Line& line : lines) {
+ASSERT_TRUE(std::exchange(expected[line.address], 0) == (ByteMask{line.halves[1]} << 64 | line.halves[0]));}
   }
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "warpline/ptx/execute/system.h"
+#include "warpline/ptx/execute/thread_block.h"
 #include "warpline/ptx/lower/allocate.h"
 #include "warpline/ptx/lower/analysis.h"
 
@@ -32,6 +33,13 @@ isa::Action action_of(const Node& node) {
   // clang-format on
 }
 
+/// A reduction is an atomic whose result is not used. In shared memory, only a barrier lets others see it.
+bool is_ordered(const Node& node, bool is_reduction) {
+  if (node.kind == Node::barrier) return static_cast<BarrierKind>(detail_of(node.mode)) == BarrierKind::arrive;
+  if (is_reduction && node.access.space == StateSpace::shared) return false;
+  return node.access.ordered || node.kind == Node::fence || node.kind == Node::effect;
+}
+
 class Assembler {
  public:
   Assembler(const Graph& graph, const Options& options, Program& program)
@@ -51,6 +59,7 @@ class Assembler {
       for (std::size_t index = 0; index < block.nodes.size(); ++index) {
         runs += leads_run(block.nodes, index) ? 1 : 0;
         instructions += block.nodes[index].cost.size();
+        block.nodes[index].for_each_input([this](Value value) { is_read_[value] = true; });
       }
       nodes += block.nodes.size();
     }
@@ -141,13 +150,16 @@ class Assembler {
 
   void add_instructions(const Node& node) {
     isa::Instruction whole{.action = action_of(node)};
+    const bool is_reduction = node.kind == Node::atomic && !is_read_[node.results.front()] && !is_read_[node.results.back()];
     list_registers({node.guard}, whole.reads);
     whole.operand_words = list_registers(node.sources, whole.reads) + list_registers(node.results, whole.writes);
+    if (is_reduction) whole.writes = {};
     const Cost cost = options_.lower ? node.cost : node.cost.substr(0, 1);
     const isa::Register link = whole.writes[0] == isa::kNoRegister ? kChainRegister : whole.writes[0];
     for (std::size_t index = 0; index < cost.size(); ++index) {
       isa::Instruction& part = program_.instructions.emplace_back(whole);
       part.unit = unit_of(cost[index]);
+      part.ordered = index == 0 && is_ordered(node, is_reduction);
       if (cost.size() > 1) part.operand_words = part.unit == isa::Unit::fp64 ? 6 : 3;
       if (index > 0) part.reads = {link};
       if (index + 1 < cost.size()) part.writes = {link};
@@ -159,6 +171,7 @@ class Assembler {
   Program& program_;
   Allocation allocation_;
   BlockOrder order_;
+  std::vector<bool> is_read_ = std::vector<bool>(graph_.values.size());
   std::vector<std::size_t> first_runs_;  // By block.
 };
 

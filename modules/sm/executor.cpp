@@ -1,0 +1,126 @@
+#include "warpline/sm/executor.h"
+
+#include <bit>
+
+#include "warpline/sm/shared_banks.h"
+
+namespace warpline {
+namespace {
+
+using isa::Space;
+
+constexpr unsigned kTraceEntries = 128;  // More make fewer returns to a block's registers, but take more cache.
+constexpr unsigned kWordBytes = 4;
+constexpr unsigned kLocalMemoryShare = 16;  // Local memory lives in the top sixteenth of the device's.
+
+void free_unless_ordered(ResidentBlock& block, isa::WarpMask warps) {
+  for_each_bit(warps, [&](unsigned warp) { block.free_to_run |= block.code->next(warp).ordered ? 0 : bit(warp); });
+}
+
+}  // namespace
+
+Executor::Executor(Chip& chip, const SmConfig& config, unsigned sm_index, TracePool& pool)
+    : chip_(chip), config_(config), sm_index_(sm_index), pool_(pool), coalescer_(chip.config.line_bytes) {}
+
+void Executor::start(ResidentBlock& block) {
+  block.code = block.launch->grid->start_block(block.index, sm_index_);
+  block.executing = low_bits(block.warps.size());
+  block.free_to_run = 0;
+  free_unless_ordered(block, block.executing);
+}
+
+void Executor::run_ahead(ResidentBlock& block) {
+  Counters& counters = chip_.ledger.charge(block.launch->id);
+  isa::WarpMask wanting = ~isa::WarpMask{0};
+  for_each_bit(block.free_to_run, [&](unsigned index) {
+    if (block.warps[index].trace.size() > kTraceEntries / 2) wanting &= ~bit(index);
+  });
+  while ((block.free_to_run & wanting) != 0) {
+    Warp& warp = block.warps[std::countr_zero(block.free_to_run & wanting)];
+    if (warp.trace.size() < kTraceEntries) {
+      execute(warp, counters);
+    } else {
+      wanting &= ~bit(warp.index);
+    }
+  }
+}
+
+void Executor::execute(Warp& warp, Counters& counters) {
+  ResidentBlock& block = *warp.block;
+  block.code->step(warp.index, step_);
+  const auto lanes = static_cast<std::uint8_t>(std::popcount(step_.lanes));
+  counters[Counter::warp_instructions] += step_.source_instructions;
+  counters[Counter::thread_instructions] += std::uint64_t{step_.source_instructions} * lanes;
+
+  const auto length = static_cast<std::uint32_t>(step_.end - step_.begin);
+  TracedRun& run = warp.trace.put(TracedRun{step_.begin, length, RunEnding::goes_on, 0, lanes, 0}, pool_);
+  if (step_.begin->action >= isa::Action::load) trace_access(warp, run);
+  if (step_.next == nullptr || step_.next->ordered) {
+    block.free_to_run &= ~bit(warp.index);
+  } else {
+    block.free_to_run |= bit(warp.index);
+  }
+  if (step_.next != nullptr && step_.released == 0) return;
+
+  run.ending = RunEnding::meets;
+  if (step_.released != 0) {
+    block.meetings.push_back(step_.released | bit(warp.index));
+    free_unless_ordered(block, step_.released);
+  }
+  if (step_.exited) {
+    run.ending = step_.released != 0 ? RunEnding::meets_and_exits : RunEnding::exits;
+    block.executing &= ~bit(warp.index);
+    if (block.executing == 0) block.code.reset();
+  }
+}
+
+void Executor::trace_access(Warp& warp, TracedRun& run) {
+  const isa::MemoryAccess& access = step_.access;
+  if (access.lanes_in(Space::shared) != 0) {
+    run.shared_passes = run.begin->action == isa::Action::atomic
+                            ? shared_atomic_wavefronts(access, config_.shared_banks)
+                            : shared_wavefronts(access, config_.shared_banks);
+  }
+  if (access.lanes_in(Space::constant) != 0) trace_lines(warp, run, access, Space::constant);
+  if (access.lanes_in(Space::local) != 0) trace_local(warp, run);
+  if (access.lanes_in(Space::global) != 0) trace_lines(warp, run, access, Space::global);
+}
+
+// A warp's lanes are interleaved word by word, so lanes that use the same variable coalesce.
+void Executor::trace_local(Warp& warp, TracedRun& run) {
+  const isa::MemoryAccess& access = step_.access;
+  const SmResources& sm = config_.resources;
+  const std::uint64_t row_bytes = sm.warp_width * kWordBytes;
+  const std::uint64_t warp_rows = divide_up(warp.block->launch->info->local_bytes, kWordBytes);
+  const std::uint64_t warp_number =
+      sm_index_ * round_up(sm.max_warps, sm.sub_cores) + warp.slot * sm.sub_cores + warp.sub_core;
+  const std::uint64_t area_bytes = chip_.memory.capacity() / kLocalMemoryShare;
+  const std::uint64_t base = chip_.memory.capacity() - area_bytes;
+  const std::uint64_t warp_offset = warp_number * warp_rows * row_bytes;
+
+  isa::MemoryAccess word{.lanes = access.lanes, .bytes = std::min<std::uint8_t>(access.bytes, kWordBytes)};
+  for (unsigned part = 0; part < access.bytes; part += kWordBytes) {
+    for_each_bit(access.lanes_in(Space::local), [&](unsigned lane) {
+      const std::uint64_t offset = access.address_of(lane) + part;
+      const std::uint64_t at = warp_offset + offset / kWordBytes * row_bytes + lane * kWordBytes + offset % kWordBytes;
+      word.address[lane] = base + (at < area_bytes ? at : at % area_bytes);
+    });
+    trace_lines(warp, run, word, Space::local);
+  }
+}
+
+void Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
+  const isa::LaneMask lanes = access.lanes_in(space);
+  for (const Coalescer::Line& line : coalescer_.lines(access, lanes)) {
+    unsigned turns = 1;
+    if (space == Space::constant) {
+      turns = (std::popcount(line.halves[0]) + std::popcount(line.halves[1])) / access.bytes;
+    } else if (run.begin->action == isa::Action::atomic) {
+      turns = coalescer_.most_lanes_on_one_address(access, lanes, line);
+    }
+    warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
+    ++run.lines;
+  }
+}
+
+}  // namespace warpline

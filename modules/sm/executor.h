@@ -1,0 +1,39 @@
+#pragma once
+
+#include "warpline/core/chip.h"
+#include "warpline/sm/coalescer.h"
+#include "warpline/sm/sm_config.h"
+#include "warpline/sm/warp.h"
+
+namespace warpline {
+
+/// Executes a block's runs, and leaves in each warp's trace what their timing needs.
+///
+/// Only an ordered instruction can tell when it executes, so all others execute ahead of their issue, a block at a
+/// time. Thousands of warps take turns in time; this way their registers need not take turns in the host's cache too.
+/// Everything here throws isa::Fault.
+class Executor {
+ public:
+  Executor(Chip& chip, const SmConfig& config, unsigned sm_index, TracePool& pool);
+
+  void start(ResidentBlock& block);
+  /// Lets every warp that is short of runs go on, until it has enough, must wait, or comes to an ordered instruction.
+  void run_ahead(ResidentBlock& block);
+  /// Executes the warp's next run.
+  void execute(Warp& warp) { execute(warp, chip_.ledger.charge(warp.kernel)); }
+
+ private:
+  void execute(Warp& warp, Counters& counters);
+  void trace_access(Warp& warp, TracedRun& run);
+  void trace_local(Warp& warp, TracedRun& run);
+  void trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, isa::Space space);
+
+  Chip& chip_;
+  const SmConfig& config_;
+  const unsigned sm_index_;
+  TracePool& pool_;
+  isa::Step step_;
+  Coalescer coalescer_;
+};
+
+}  // namespace warpline
