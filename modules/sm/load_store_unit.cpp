@@ -1,12 +1,17 @@
 #include "warpline/sm/load_store_unit.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "warpline/core/prefetch.h"
 
 namespace warpline {
 namespace {
 
 constexpr std::uint64_t kNoTag = ~std::uint64_t{0};
-constexpr Cycle kWriteBackCycles = 2;
+
+// Responses are taken as they arrive. Only those that a foreign L1 sends ahead of time wait here.
+constexpr InboxShape kResponses{.latency = 1, .depth = 8};
 
 AccessKind kind_of(isa::Action action) {
   if (action == isa::Action::atomic) return AccessKind::atomic;
@@ -15,17 +20,21 @@ AccessKind kind_of(isa::Action action) {
 
 }  // namespace
 
-LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, InitiatorPort& to_l1, TracePool& pool)
-    : outbox_(sm),
-      queue_passes_(config.load_store_queue - 1),
-      to_l1_(to_l1),
+LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, TracePool& pool)
+    : Clocked(sm.clock()),
+      queue_(config.load_store_queue),
+      shared_latency_(config.unit(isa::Unit::load_store).latency),
+      sm_(sm),
       chip_(chip),
+      pool_(pool),
       config_(config),
       constant_tags_(config.constant_cache_bytes / config.constant_line_bytes, kNoTag),
-      pool_(pool) {}
+      to_l1_("to_l1", chip, *this, kResponses) {
+  to_l1_.offer_arrivals_to<&LoadStoreUnit::take_response>(*this);
+}
 
 void LoadStoreUnit::shuffle(Warp& warp, const isa::Instruction& instruction, Cycle now) {
-  warp.scoreboard.set(instruction.writes, occupy(1, now) + config_.unit(isa::Unit::load_store).latency);
+  warp.scoreboard.set(instruction.writes, occupy(1, now) + shared_latency_);
 }
 
 void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters, Cycle now) {
@@ -34,7 +43,7 @@ void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters,
   if (run.shared_passes != 0) {
     ++counters[Counter::shared_accesses];
     counters[Counter::shared_wavefronts] += run.shared_passes;
-    ready = occupy(run.shared_passes, now) + config_.unit(isa::Unit::load_store).latency;
+    ready = occupy(run.shared_passes, now) + shared_latency_;
   }
   for (unsigned i = 0; i < run.lines; ++i) {
     const auto line = warp.trace.take<TracedLine>(pool_);
@@ -43,14 +52,14 @@ void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters,
       ready = std::max(ready, access_constant(line, tag, counters, now));
     } else {
       tag.atomic_rounds = line.turns;
-      request(tag, line.address, line.bytes(), occupy(1, now));
+      request(tag, line.address, line.bytes(), occupy(1, now), now);
     }
   }
 
-  if (pending_[unused_pending_.back()].requests == 0) {
+  if (collected_ == 0) {
     warp.scoreboard.set(instruction.writes, ready);
   } else {
-    await_requests(warp, instruction.writes, ready);
+    await_requests(warp, instruction.writes);
   }
 }
 
@@ -58,11 +67,11 @@ void LoadStoreUnit::invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now) 
   std::ranges::fill(constant_tags_, kNoTag);
   const AccessTag tag{
       .kernel = warp.kernel, .kind = AccessKind::invalidate_l1, .shared_kib = static_cast<std::uint16_t>(shared_kib)};
-  request(tag, 0, 0, occupy(1, now));
-  await_requests(warp, {}, now);
+  request(tag, 0, 0, occupy(1, now), now);
+  await_requests(warp, {});
 }
 
-Cycle LoadStoreUnit::occupy(unsigned passes, Cycle now) {
+inline Cycle LoadStoreUnit::occupy(unsigned passes, Cycle now) {
   free_from_ = std::max(free_from_, now) + passes;
   return free_from_ - 1;
 }
@@ -78,44 +87,68 @@ Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& ta
     if (held == number || (line.bytes() & byte_range(offset, fill_bytes)) == 0) continue;
     held = number;
     ++counters[Counter::constant_misses];
-    request(tag, line.address, byte_range(offset, fill_bytes), last_pass);
+    request(tag, line.address, byte_range(offset, fill_bytes), last_pass, now);
   }
   return last_pass + config_.constant_latency;
 }
 
-void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due) {
+inline void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due, Cycle now) {
   Request& made = chip_.requests.make(tag, line, bytes);
-  made.cookie = unused_pending_.back();
-  ++pending_[made.cookie].requests;
-  outbox_.push(made, due);
-}
-
-void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations, Cycle not_before) {
-  Pending& pending = pending_[unused_pending_.back()];
-  pending = {&warp, destinations, not_before, pending.requests};
-  warp.scoreboard.set(destinations, kNever);
-  ++warp.accesses_in_flight;
-  ++warp.block->accesses_in_flight;
-
-  unused_pending_.pop_back();
-  if (unused_pending_.empty()) {
-    unused_pending_.push_back(pending_.size());
-    pending_.emplace_back();
+  made.cookie = collecting_;
+  ++collected_;
+  if (due == now && outbox_.empty() && last_sent_ != now && to_l1_.can_send(now)) {  // Spares it a tick.
+    last_sent_ = now;
+    to_l1_.send(made);
+  } else {
+    outbox_.push(made, due);
   }
 }
 
-Warp* LoadStoreUnit::complete(Request& response, Cycle now) {
+inline void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations) {
+  pending_[collecting_] = {&warp, warp.scoreboard, destinations, std::exchange(collected_, 0)};
+  warp.scoreboard.set(destinations, kNever);
+  ++warp.accesses_in_flight;
+
+  if (unused_pending_.empty()) {
+    collecting_ = pending_.size();
+    pending_.emplace_back();
+  } else {
+    collecting_ = unused_pending_.back();
+    unused_pending_.pop_back();
+  }
+}
+
+void LoadStoreUnit::tick(Cycle now) {
+  to_l1_.offer_waiting(now);
+  if (outbox_.due(now) == nullptr || !to_l1_.can_send(now)) return;
+  if (std::exchange(last_sent_, now) != now) {
+    if (outbox_.size() == queue_) sm_.wake_soon();
+    to_l1_.send(outbox_.pop());
+  }
+  if (outbox_.due(now) != nullptr) wake_soon();
+}
+
+bool LoadStoreUnit::take_response(Request& response, Cycle now) {
   const std::uint32_t cookie = response.cookie;
   chip_.requests.retire(response);
   Pending& pending = pending_[cookie];
-  if (--pending.requests != 0) return nullptr;
+  if (--pending.requests != 0) return true;
 
-  unused_pending_.push_back(cookie);
-  Warp& warp = *pending.warp;
-  warp.scoreboard.set(pending.destinations, std::max(pending.not_before, now + kWriteBackCycles));
-  --warp.accesses_in_flight;
-  --warp.block->accesses_in_flight;
-  return &warp;
+  prefetch_host(pending.warp);
+  pending.scoreboard.prefetch();
+  answered_.push_back({cookie, now});
+  first_answered_ = std::min(first_answered_, now);
+  sm_.wake_soon();
+  return true;
+}
+
+Warp* LoadStoreUnit::write_back_oldest(Cycle now) {
+  Pending& pending = pending_[unused_pending_.emplace_back(answered_.front().pending)];
+  answered_.erase(answered_.begin());
+  first_answered_ = answered_.empty() ? kNever : answered_.front().cycle;
+  pending.scoreboard.set(pending.destinations, now + 1);
+  --pending.warp->accesses_in_flight;
+  return pending.warp;
 }
 
 }  // namespace warpline

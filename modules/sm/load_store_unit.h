@@ -12,16 +12,16 @@ namespace warpline {
 
 /// The in-order pipeline that an SM's sub-cores share for shared memory, constants, shuffles and the way to the L1.
 /// It makes one pass a cycle: through the banks, for one constant, or with one request.
-class LoadStoreUnit {
+class LoadStoreUnit final : private Clocked {
  public:
-  LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, InitiatorPort& to_l1, TracePool& pool);
+  /// It wakes `sm` when an access has been answered, and when requests no longer fill its queue.
+  LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, TracePool& pool);
 
-  /// Whether it takes instructions in this cycle.
-  [[nodiscard]] bool is_open(Cycle now) const { return now >= opens_at(); }
-  /// kNever if that depends on the L1.
+  [[nodiscard]] InitiatorPort& to_l1() { return to_l1_; }
+
+  /// The first cycle in which it takes instructions. kNever if that depends on the L1.
   [[nodiscard]] Cycle opens_at() const {
-    return outbox_.size() >= config_.load_store_queue ? kNever
-                                                      : free_from_ - std::min<Cycle>(free_from_, queue_passes_);
+    return outbox_.size() >= queue_ ? kNever : free_from_ - std::min<Cycle>(free_from_, queue_ - 1);
   }
 
   // Each of these marks the instruction's results in the warp's scoreboard.
@@ -32,41 +32,50 @@ class LoadStoreUnit {
   /// Empties the constant cache and the L1, which gets what `shared_kib` leaves. It counts as an access of `warp`.
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
 
-  /// Passes the oldest request to the L1, if both are ready. True if the next one can follow in the next cycle.
-  bool send(Cycle now) {
-    if (outbox_.due(now) == nullptr || !to_l1_.can_send(now)) return false;
-    to_l1_.send(outbox_.pop());
-    return outbox_.due(now) != nullptr && to_l1_.can_send(now + 1);
-  }
-
-  /// Retires a response. If that completes an access, gives the access's warp.
-  Warp* complete(Request& response, Cycle now);
+  /// Writes back an access that was answered before this cycle, and gives its warp. Null if there is none.
+  Warp* write_back(Cycle now) { return first_answered_ < now ? write_back_oldest(now) : nullptr; }
 
  private:
   /// An instruction whose requests are out. Their cookie is its index.
-  struct Pending {
+  struct alignas(32) Pending {
     Warp* warp = nullptr;
+    Scoreboard scoreboard;  // The warp's, so that both can be prefetched at once.
     Destinations destinations{};
-    Cycle not_before = 0;
     std::uint32_t requests = 0;
   };
+
+  struct Answer {
+    std::uint32_t pending;
+    Cycle cycle;
+  };
+
+  void tick(Cycle now) override;
+  bool take_response(Request& response, Cycle now);
+  Warp* write_back_oldest(Cycle now);
 
   /// Takes the pipeline for some passes, and gives the cycle of the last.
   Cycle occupy(unsigned passes, Cycle now);
   Cycle access_constant(const TracedLine& line, const AccessTag& tag, Counters& counters, Cycle now);
-  void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due);
-  void await_requests(Warp& warp, const Destinations& destinations, Cycle not_before);
+  void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due, Cycle now);
+  void await_requests(Warp& warp, const Destinations& destinations);
 
-  DelayLine outbox_;
   Cycle free_from_ = 0;
-  Cycle queue_passes_;
-  InitiatorPort& to_l1_;
+  Cycle first_answered_ = kNever;
+  const std::uint32_t queue_;
+  const std::uint32_t shared_latency_;
+  DelayLine outbox_{*this};
+  Cycle last_sent_ = kNever;
+  std::uint32_t collecting_ = 0;  // The entry of `pending_` that the current instruction's requests will have.
+  std::uint32_t collected_ = 0;
+  Clocked& sm_;
   Chip& chip_;
-  const SmConfig& config_;
-  std::vector<Pending> pending_{1};
-  std::vector<std::uint32_t> unused_pending_{0};  // Never empty: the last one collects the current instruction.
-  std::vector<std::uint64_t> constant_tags_;
   TracePool& pool_;
+  std::vector<Pending> pending_{1};
+  std::vector<std::uint32_t> unused_pending_;
+  std::vector<Answer> answered_;
+  const SmConfig& config_;
+  std::vector<std::uint64_t> constant_tags_;
+  InitiatorPort to_l1_;
 };
 
 }  // namespace warpline

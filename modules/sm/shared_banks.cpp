@@ -23,6 +23,14 @@ struct BankView {
   unsigned bank_mask;
 };
 
+constexpr unsigned kCommonWidth = 32;
+
+bool lies_in_one_row(const isa::MemoryAccess& access, unsigned banks) {
+  std::uint64_t differences = 0;
+  for (unsigned lane = 0; lane < kCommonWidth; ++lane) differences |= access.address[lane] ^ access.address[0];
+  return differences < banks * kBankBytes;
+}
+
 }  // namespace
 
 unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
@@ -30,6 +38,7 @@ unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
   const unsigned spanned_lanes = std::bit_width(lanes) - std::countr_zero(lanes);
   const unsigned lead_bytes = access.address_of(std::countr_zero(lanes)) % kBankBytes;
   if (access.linear && lead_bytes + spanned_lanes * access.stride <= banks * kBankBytes) return 1;
+  if (!access.linear && lanes == low_bits(kCommonWidth) && lies_in_one_row(access, banks)) return 1;
 
   const BankView view(access, banks);
   std::array<std::uint32_t, isa::kMaxLanes> words;

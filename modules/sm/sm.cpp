@@ -6,9 +6,6 @@
 namespace warpline {
 namespace {
 
-// Responses are taken as they arrive. Only those that a foreign L1 sends ahead of time wait here.
-constexpr InboxShape kResponses{.latency = 1, .depth = 8};
-
 Counter unit_counter(Counter first, isa::Unit unit) {
   return static_cast<Counter>(static_cast<unsigned>(first) + static_cast<unsigned>(unit));
 }
@@ -18,15 +15,13 @@ Counter unit_counter(Counter first, isa::Unit unit) {
 Sm::Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigned index)
     : sc_module(name),
       Clocked(chip.clock(Domain::core)),
-      to_l1("to_l1", chip, *this, kResponses),
       ledger_(chip.ledger),
       config_(std::move(config)),
-      load_store_(chip, config_, *this, to_l1, trace_pool_),
+      load_store_(chip, config_, *this, trace_pool_),
       executor_(chip, config_, index, trace_pool_) {
-  to_l1.offer_arrivals_to<&Sm::take_response>(*this);
   from_dispatcher.bind(*this);
   sub_cores_.reserve(config_.resources.sub_cores);
-  for (unsigned i = 0; i < config_.resources.sub_cores; ++i) sub_cores_.emplace_back(config_);
+  for (unsigned i = 0; i < config_.resources.sub_cores; ++i) sub_cores_.emplace_back(config_, agenda_);
 }
 
 // Nothing executes before the next tick, so that a fault never interrupts the dispatcher.
@@ -36,7 +31,7 @@ void Sm::start_block(Launch& launch, std::uint64_t index) {
   ResidentBlock& block = unused_block();
   block.launch = &launch;
   block.index = index;
-  block.live_warps = launch.footprint.warps;
+  block.live_warps = block.undrained_warps = launch.footprint.warps;
   block.started = now;
   block.warps.assign(block.live_warps, {});
   block.scoreboards.assign(block.live_warps * registers, 0);
@@ -61,58 +56,54 @@ void Sm::abort() {
   for (SubCore& sub_core : sub_cores_) sub_core.release_all();
   for (ResidentBlock& block : blocks_) {
     block.launch = nullptr;
-    if (block.live_warps == 0) continue;
     block.code.reset();
-    block.live_warps = 0;
     block.meetings.clear();
     block.at_meeting = 0;
     for (Warp& warp : block.warps) {
-      warp.waits_for_memory = false;
+      if (std::exchange(warp.state, WarpState::exited) == WarpState::exited) continue;
       warp.trace.close(trace_pool_);
+      drain_if_done(warp);
     }
-    recycle_if_drained(block);
   }
   arrived_blocks_.clear();
   shared_bytes_in_use_ = 0;
 }
 
-bool Sm::take_response(Request& response, Cycle now) {
-  Warp* warp = load_store_.complete(response, now);
-  if (warp == nullptr) return true;
-  if (std::exchange(warp->waits_for_memory, false)) {
-    const Cycle cycle = schedule(*warp, now);
-    if (cycle != kNever) wake_at(cycle);
-  }
-  recycle_if_drained(*warp->block);
-  return true;
-}
-
-void Sm::tick(Cycle now) {
-  to_l1.offer_waiting(now);
-
-  // Asked once, so that no sub-core always finds the queue filled by the others.
-  const bool load_store_open = load_store_.is_open(now);
+[[gnu::flatten]] void Sm::tick(Cycle now) {
+  take_answers(now);
   try {
     for (ResidentBlock* block : arrived_blocks_) set_going(*block, now);
     arrived_blocks_.clear();
-    for (SubCore& sub_core : sub_cores_) {
-      if (Warp* warp = sub_core.select(now, load_store_open)) issue(*warp, now);
-    }
+    run_sub_cores(now);
   } catch (const isa::Fault& fault) {
     from_dispatcher->faulted(fault);
   }
-  sleep(now, load_store_.send(now) ? now + 1 : kNever);
+  const Cycle next = std::min(agenda_.first_after(now), waiting_for_load_store_ != 0 ? load_store_.opens_at() : kNever);
+  if (next != kNever) wake_at(next);
 }
 
-void Sm::sleep(Cycle now, Cycle until) {
-  const bool load_store_open = load_store_.is_open(now + 1);
-  std::uint64_t busy_cycles = 0;
-  for (const SubCore& sub_core : sub_cores_) busy_cycles |= sub_core.busy_cycles(now, load_store_open);
-  if (busy_cycles != 0) until = std::min<Cycle>(until, now + 1 + std::countr_zero(busy_cycles));
-  if (!load_store_open && std::ranges::any_of(sub_cores_, &SubCore::waits_for_load_store)) {
-    until = std::min(until, load_store_.opens_at());
+void Sm::take_answers(Cycle now) {
+  while (Warp* warp = load_store_.write_back(now)) {
+    if (warp->state == WarpState::waits_for_memory) {
+      warp->state = WarpState::running;
+      warp->trace.prefetch();
+      schedule(*warp, now);
+    } else if (warp->state == WarpState::exited) {
+      drain_if_done(*warp);
+    }
   }
-  if (until != kNever) wake_at(until);
+}
+
+void Sm::run_sub_cores(Cycle now) {
+  // Asked once, so that no sub-core always finds the queue filled by the others.
+  const bool load_store_open = load_store_.opens_at() <= now;
+  const unsigned due = agenda_.take(now) | (load_store_open ? std::exchange(waiting_for_load_store_, 0) : 0);
+  for_each_bit(due, [&](unsigned index) {
+    SubCore& sub_core = sub_cores_[index];
+    if (Warp* warp = sub_core.select(now, load_store_open)) issue(*warp, now);
+    if (sub_core.candidates(load_store_open) != 0) agenda_.add(index, now + 1);
+    waiting_for_load_store_ |= unsigned{sub_core.candidates(true) != sub_core.candidates(load_store_open)} << index;
+  });
 }
 
 void Sm::issue(Warp& warp, Cycle now) {
@@ -189,13 +180,15 @@ void Sm::go_to_next_run(Warp& warp, Cycle now) {
   schedule(warp, now);
 }
 
-Cycle Sm::schedule(Warp& warp, Cycle now) {
+void Sm::schedule(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
   const Cycle ready = std::max(warp.scoreboard.ready_for(instruction), now + 1);
   const bool fenced = instruction.action == isa::Action::wait && warp.accesses_in_flight > instruction.wait_limit;
-  if (ready != kNever && !fenced) return sub_cores_[warp.sub_core].enqueue(warp, ready, now);
-  warp.waits_for_memory = true;
-  return kNever;
+  if (ready == kNever || fenced) {
+    warp.state = WarpState::waits_for_memory;
+  } else {
+    sub_cores_[warp.sub_core].enqueue(warp, ready, now);
+  }
 }
 
 ResidentBlock& Sm::unused_block() {
@@ -224,18 +217,20 @@ void Sm::fit_caches_to(ResidentBlock& block, Cycle now) {
 
 void Sm::exit(Warp& warp, Cycle now) {
   ResidentBlock& block = *warp.block;
+  warp.state = WarpState::exited;
+  warp.trace.close(trace_pool_);
   sub_cores_[warp.sub_core].release(warp);
   ledger_.charge(warp.kernel)[Counter::warp_active_cycles] += now - block.started;
-  if (--block.live_warps != 0) return;
-
-  for (Warp& each : block.warps) each.trace.close(trace_pool_);
-  shared_bytes_in_use_ -= block.launch->footprint.shared_bytes;
-  from_dispatcher->block_exited(*block.launch);
-  recycle_if_drained(block);
+  if (--block.live_warps == 0) {
+    shared_bytes_in_use_ -= block.launch->footprint.shared_bytes;
+    from_dispatcher->block_exited(*block.launch);
+  }
+  drain_if_done(warp);
 }
 
-void Sm::recycle_if_drained(ResidentBlock& block) {
-  if (block.live_warps != 0 || block.accesses_in_flight != 0) return;
+void Sm::drain_if_done(const Warp& warp) {
+  ResidentBlock& block = *warp.block;
+  if (warp.accesses_in_flight != 0 || --block.undrained_warps != 0) return;
   unused_blocks_.push_back(&block);
   if (Launch* launch = std::exchange(block.launch, nullptr)) from_dispatcher->block_drained(*launch);
 }

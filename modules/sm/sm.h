@@ -21,37 +21,39 @@ namespace warpline {
 class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked {
  public:
   BlockTargetSocket from_dispatcher{"from_dispatcher"};
-  InitiatorPort to_l1;
 
   Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigned index);
+
+  [[nodiscard]] InitiatorPort& to_l1() { return load_store_.to_l1(); }
 
   void start_block(Launch& launch, std::uint64_t index) override;
   void abort() override;
 
  private:
-  bool take_response(Request& response, Cycle now);
   void tick(Cycle now) override;
-  void sleep(Cycle now, Cycle until);
+  void take_answers(Cycle now);
+  void run_sub_cores(Cycle now);
 
   void issue(Warp& warp, Cycle now);
   TracedRun begin_run(Warp& warp);
   void end_run(Warp& warp, Cycle now);
   void hold_meetings(ResidentBlock& block, Cycle now);
   void go_to_next_run(Warp& warp, Cycle now);
-  /// Gives the cycle in which the SM must next look at the warp, or kNever if a response will prompt that.
-  Cycle schedule(Warp& warp, Cycle now);
+  void schedule(Warp& warp, Cycle now);
 
   ResidentBlock& unused_block();
   void set_going(ResidentBlock& block, Cycle now);
   void fit_caches_to(ResidentBlock& block, Cycle now);
   void exit(Warp& warp, Cycle now);
-  void recycle_if_drained(ResidentBlock& block);
+  void drain_if_done(const Warp& warp);
 
   Ledger& ledger_;
-  const SmConfig config_;
   std::vector<SubCore> sub_cores_;
   std::vector<ResidentBlock*> arrived_blocks_;
+  unsigned waiting_for_load_store_ = 0;  // A bit for each sub-core.
+  Agenda agenda_;
   TracePool trace_pool_;
+  const SmConfig config_;
   LoadStoreUnit load_store_;
   Executor executor_;
 

@@ -4,7 +4,8 @@
 
 namespace warpline {
 
-SubCore::SubCore(const SmConfig& config) : scheduler_(warp_schedulers().make(config.scheduler)) {
+SubCore::SubCore(const SmConfig& config, Agenda& agenda)
+    : agenda_(agenda), scheduler_(warp_schedulers().make(config.scheduler)) {
   for (std::size_t unit = 0; unit < isa::kUnitCount; ++unit) {
     occupancy_[unit] = static_cast<std::uint16_t>(std::ceil(config.resources.warp_width / config.units[unit].lanes));
   }
@@ -19,7 +20,6 @@ void SubCore::admit(Warp& warp) {
 
 void SubCore::release_all() {
   taken_ = ready_ = beyond_horizon_ = 0;
-  wake_cycles_ = 0;
   wants_ = {};
   waking_ = {};
 }

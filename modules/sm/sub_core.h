@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "warpline/core/bits.h"
+#include "warpline/sm/agenda.h"
 #include "warpline/sm/sm_config.h"
 #include "warpline/sm/warp.h"
 #include "warpline/sm/warp_scheduler.h"
@@ -15,9 +16,9 @@ namespace warpline {
 
 /// A partition of an SM: warp slots, a scheduler and one pipeline for each unit. It issues one instruction a cycle.
 /// A warp that waits costs nothing: it sits in a small wheel until its operands are ready.
-class SubCore {
+class alignas(64) SubCore {
  public:
-  explicit SubCore(const SmConfig& config);
+  SubCore(const SmConfig& config, Agenda& agenda);
 
   [[nodiscard]] unsigned warp_count() const { return std::popcount(taken_); }
   /// Gives the warp a slot.
@@ -25,31 +26,30 @@ class SubCore {
   void release(const Warp& warp) { taken_ &= ~bit(warp.slot); }
   void release_all();
 
-  /// Lets the warp compete for issue from `cycle`, which is after `now`. Gives the cycle in which it wakes.
-  Cycle enqueue(Warp& warp, Cycle cycle, Cycle now) {
+  /// Lets the warp compete for issue from `cycle`, which is after `now`.
+  void enqueue(Warp& warp, Cycle cycle, Cycle now) {
     const SlotMask slot = bit(warp.slot);
     wants_[static_cast<std::size_t>(warp.next->unit)] |= slot;
-    if (cycle - now >= kHorizon) [[unlikely]] {
+    if (cycle - now >= kSmHorizon) [[unlikely]] {
       warp.scoreboard.hold_until(cycle);
-      cycle = now + kHorizon - 1;
+      cycle = now + kSmHorizon - 1;
       beyond_horizon_ |= slot;
     }
-    waking_[cycle % kHorizon] |= slot;
-    wake_cycles_ |= bit(cycle % kHorizon);
-    return cycle;
+    waking_[cycle % kSmHorizon] |= slot;
+    agenda_.add(warp.sub_core, cycle);
   }
 
-  /// The warp whose next instruction issues now, if any. Must be called in each cycle that busy_cycles() names.
+  /// The warp whose next instruction issues now, if any. Must be called in each cycle that the agenda names.
   Warp* select(Cycle now, bool load_store_open) {
-    if ((wake_cycles_ & bit(now % kHorizon)) != 0) wake(now);
-    if (ready_ == 0) return nullptr;
-
-    SlotMask blocked = load_store_open ? 0 : wants_load_store();
+    ready_ |= std::exchange(waking_[now % kSmHorizon], 0);
+    if ((ready_ & beyond_horizon_) != 0) [[unlikely]] {
+      postpone_early_warps(now);
+    }
+    SlotMask eligible = candidates(load_store_open);
 #pragma GCC unroll 8
     for (std::size_t unit = 0; unit < isa::kUnitCount; ++unit) {
-      blocked |= wants_[unit] & -SlotMask{free_from_[unit] > now};
+      eligible &= ~(wants_[unit] & -SlotMask{free_from_[unit] > now});
     }
-    const SlotMask eligible = ready_ & ~blocked;
     if (eligible == 0) return nullptr;
 
     const unsigned slot = pick(eligible);
@@ -60,26 +60,14 @@ class SubCore {
     return warps_[slot];
   }
 
-  /// Bit i is set if there may be something to do in cycle now + 1 + i.
-  [[nodiscard]] std::uint64_t busy_cycles(Cycle now, bool load_store_open) const {
-    const SlotMask waiting = load_store_open ? ready_ : ready_ & ~wants_load_store();
-    return std::rotr(wake_cycles_, static_cast<int>((now + 1) % kHorizon)) | std::uint64_t{waiting != 0};
+  /// The warps that wait only for their turn or their unit.
+  [[nodiscard]] SlotMask candidates(bool load_store_open) const {
+    return ready_ & ~(wants_[static_cast<std::size_t>(isa::Unit::load_store)] & -SlotMask{!load_store_open});
   }
-  [[nodiscard]] bool waits_for_load_store() const { return (ready_ & wants_load_store()) != 0; }
 
  private:
-  static constexpr unsigned kHorizon = 64;
   static constexpr unsigned kPicksPerEpoch = 1024;
 
-  [[nodiscard]] SlotMask wants_load_store() const { return wants_[static_cast<std::size_t>(isa::Unit::load_store)]; }
-
-  void wake(Cycle now) {
-    wake_cycles_ &= ~bit(now % kHorizon);
-    ready_ |= std::exchange(waking_[now % kHorizon], 0);
-    if ((ready_ & beyond_horizon_) != 0) [[unlikely]] {
-      postpone_early_warps(now);
-    }
-  }
   void postpone_early_warps(Cycle now);
 
   // A warp that the policy passes over for a whole epoch goes first, or spinning warps could starve a lock's holder.
@@ -92,20 +80,20 @@ class SubCore {
     return slot;
   }
 
-  std::uint64_t wake_cycles_ = 0;  // Which entries of `waking_` are not empty.
   SlotMask ready_ = 0;
   SlotMask beyond_horizon_ = 0;
-  SlotMask taken_ = 0;
   SlotMask offered_ = 0;
   SlotMask served_ = 0;
   SlotMask starved_ = 0;
   unsigned picks_ = 0;
-  std::unique_ptr<WarpScheduler> scheduler_;
-  std::array<std::uint16_t, isa::kUnitCount> occupancy_{};
+  Agenda& agenda_;
   std::array<SlotMask, isa::kUnitCount> wants_{};
   std::array<Cycle, isa::kUnitCount> free_from_{};
+  std::unique_ptr<WarpScheduler> scheduler_;
+  std::array<std::uint16_t, isa::kUnitCount> occupancy_{};
+  SlotMask taken_ = 0;
   std::array<Warp*, SmConfig::kMaxWarpsPerSubCore> warps_{};
-  std::array<SlotMask, kHorizon> waking_{};
+  std::array<SlotMask, kSmHorizon> waking_{};
 };
 
 }  // namespace warpline

@@ -8,6 +8,7 @@
 #include <new>
 #include <vector>
 
+#include "warpline/core/prefetch.h"
 #include "warpline/core/request.h"
 #include "warpline/isa/instruction.h"
 
@@ -39,8 +40,8 @@ struct TracedLine {
 inline constexpr std::size_t kTraceChunkBytes = 256;
 
 struct alignas(kTraceChunkBytes) TraceChunk {
-  TraceChunk* next;
   std::array<std::byte, kTraceChunkBytes - sizeof(void*)> entries;
+  TraceChunk* next = nullptr;
 };
 
 /// Hands out the chunk that was read last, which is the likeliest to be in the host's cache.
@@ -106,8 +107,14 @@ class Trace {
       read_ = chunk->next->entries.data();
       pool.give_back(chunk);
     }
-    __builtin_prefetch(read_ + 64);
+    prefetch();
     return entry;
+  }
+
+  void prefetch() const {
+    const bool ends_chunk = chunk_of(read_ + 64) != chunk_of(read_);
+    prefetch_host(read_);
+    prefetch_host(ends_chunk ? static_cast<const void*>(chunk_of(read_)->next) : read_ + 64);
   }
 
  private:
@@ -115,7 +122,8 @@ class Trace {
     return reinterpret_cast<TraceChunk*>(reinterpret_cast<std::uintptr_t>(position) & ~(kTraceChunkBytes - 1));
   }
   static bool is_at_end(const std::byte* position) {
-    return (reinterpret_cast<std::uintptr_t>(position) - 1) % kTraceChunkBytes >= kTraceChunkBytes - sizeof(TracedLine);
+    return reinterpret_cast<std::uintptr_t>(position) % kTraceChunkBytes >
+           sizeof(TraceChunk::entries) - sizeof(TracedLine);
   }
 
   std::byte* read_ = nullptr;

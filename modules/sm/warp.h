@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "warpline/core/block_link.h"
+#include "warpline/core/prefetch.h"
 #include "warpline/core/types.h"
 #include "warpline/isa/kernel.h"
 #include "warpline/sm/trace.h"
@@ -41,11 +42,24 @@ class Scoreboard {
     ready_[isa::kNoRegister] = held_until;
   }
 
+  /// The first registers, which are the most used.
+  void prefetch() const {
+    prefetch_host(ready_);
+    prefetch_host(ready_ + 8);
+    prefetch_host(ready_ + 16);
+  }
+
   void hold_until(Cycle cycle) { ready_[isa::kNoRegister] = cycle; }
   [[nodiscard]] Cycle held_until() const { return ready_[isa::kNoRegister]; }
 
  private:
   Cycle* ready_ = nullptr;
+};
+
+enum class WarpState : std::uint8_t {
+  running,
+  waits_for_memory,
+  exited,
 };
 
 /// One line of the host's cache.
@@ -62,14 +76,14 @@ struct alignas(64) Warp {
   std::uint8_t slot = 0;
   std::uint8_t lanes = 0;  // These two are of the run that is issuing.
   RunEnding ending = RunEnding::goes_on;
-  bool waits_for_memory = false;
+  WarpState state = WarpState::running;
 };
 
 /// It outlives its warps until their last access is answered.
 struct ResidentBlock {
   Launch* launch = nullptr;  // Null after an abort, and when not in use.
   std::uint32_t live_warps = 0;
-  std::uint32_t accesses_in_flight = 0;
+  std::uint32_t undrained_warps = 0;  // Live, or with accesses in flight.
   std::uint64_t index = 0;
   Cycle started = 0;
   std::vector<Warp> warps;

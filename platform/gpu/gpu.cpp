@@ -50,7 +50,7 @@ struct Gpu::Parts {
     for (unsigned i = 0; i < config.sm.count; ++i) {
       Sm& sm = sms.emplace_back(numbered("sm", i).c_str(), chip, config.sm, i);
       command.dispatcher().to_sm(i).bind(sm.from_dispatcher);
-      options.connect(sm.to_l1, memory->from_sm(i));
+      options.connect(sm.to_l1(), memory->from_sm(i));
     }
   }
 

@@ -17,7 +17,7 @@ isa::MemoryAccess random_access(std::mt19937_64& random, isa::Space space) {
   isa::MemoryAccess access;
   access.bytes = 1 << random() % 5;
   const isa::LaneMask lanes = random() % 2 == 0 ? random() : low_bits(1 + random() % 64) << random() % 8;
-  access.lanes[static_cast<std::size_t>(space)] = lanes;
+  access.lanes[static_cast<std::size_t>(space)] = random() % 4 == 0 ? low_bits(32) : lanes;
   access.linear = random() % 2 == 0;
   access.stride = random() % 4 == 0 ? 0 : access.bytes;
   const std::uint64_t elements = 1 << random() % 14;

@@ -24,7 +24,7 @@ class Bench final : public sc_core::sc_module, private BlockSource {
       : sc_module(name), config(sm_config), sm_("sm", chip, config, 0) {
     to_sm_.bind(static_cast<BlockSource&>(*this));
     to_sm_.bind(sm_.from_dispatcher);
-    checker.insert(sm_.to_l1, l1.port);
+    checker.insert(sm_.to_l1(), l1.port);
   }
 
   /// Runs one block of a new kernel to its end.
@@ -132,8 +132,8 @@ TEST(Sm, AWaitHoldsTheWarpUntilFewEnoughAccessesAreInFlight) {
   bench.run({store, store, wait_for_all_but_one, control(Action::wait)});
 
   const std::vector<Cycle>& issued = bench.issued[0];
-  EXPECT_EQ(issued[2], issued[0] + bench.l1.latency + 1);
-  EXPECT_EQ(issued[3], issued[1] + bench.l1.latency + 1);
+  EXPECT_EQ(issued[2], issued[0] + bench.l1.latency + kWriteBackCycles);
+  EXPECT_EQ(issued[3], issued[1] + bench.l1.latency + kWriteBackCycles);
 }
 
 TEST(Sm, ABranchDelaysTheNextInstruction) {
@@ -181,7 +181,7 @@ TEST(Sm, ABlockExitsAtOnceButDrainsOnlyWhenItsStoresAreAnswered) {
   Bench bench;
   bench.run({access(Action::store, Space::global, 0, 0x4000, 4)});
   EXPECT_EQ(bench.exited, bench.issued[0][0]);
-  EXPECT_EQ(bench.drained, bench.exited + bench.l1.latency);
+  EXPECT_EQ(bench.drained, bench.exited + bench.l1.latency + 1);
 }
 
 TEST(Sm, StopsIssuingAccessesWhileTheL1HoldsItBack) {
