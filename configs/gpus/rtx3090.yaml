@@ -10,6 +10,23 @@ clocks:
 memory:
   size_mib: 24576
 
+command:
+  host_link_gb_per_s: 24.7  # Assumed: PCIe 4 has twice the V100's rate.
+
+sm:
+  count: 82  # Datasheet.
+  # CUDA's limits for this capability.
+  max_warps: 48
+  max_blocks: 16
+  shared_kib: 100
+  shared_granule_bytes: 128
+  shared_reserved_bytes: 1024
+  shared_carveouts_kib: [0, 8, 16, 32, 64]
+  # Lanes from the datasheet. On the chip, half of the FP32 lanes share their issue port with the integer ones.
+  units:
+    fp32: { lanes: 32 }
+    fp64: { lanes: 0.5, latency: 64 }  # The latency is assumed.
+
 # "Fit" values follow gpu-benches on an A40, which has the same chip: at 1740 MHz, 33 cycles for an L1 hit, 250 for an
 # L2 hit and 171 ns more for DRAM.
 l1:

@@ -7,6 +7,9 @@ clocks:
 memory:
   size_mib: 1024
 
+sm:
+  count: 4
+
 power:
   board_w: 1  # On a chip, with no board of its own.
 

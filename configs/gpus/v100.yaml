@@ -14,6 +14,26 @@ memory:
 host:
   api_call_ns: 1000
 
+command:
+  host_link_gb_per_s: 12.35  # Measured: large pinned copies (gpu-benches).
+  # Assumed, so that an empty kernel lasts 1.2 us.
+  kernel_start_cycles: 1000
+  kernel_end_cycles: 700
+
+sm:
+  count: 80  # Datasheet. The limits on warps, blocks, registers and shared memory are CUDA's for this capability.
+  # Lanes from the datasheet; latencies measured on a TITAN V (Accel-Sim's tuner).
+  units:
+    integer: { lanes: 16, latency: 4 }
+    fp32: { lanes: 16, latency: 4 }
+    fp64: { lanes: 8, latency: 8 }
+    fp16: { lanes: 16, latency: 6 }
+    special: { lanes: 4, latency: 17 }      # A sine takes 21 with its range reduction.
+    load_store: { lanes: 16, latency: 23 }  # Measured on a V100-PCIe: 23.5 (mt4g).
+  # Assumed.
+  branch_latency: 6
+  barrier_latency: 20
+
 # "Fit" values reproduce, with the SM's 2 cycles, mt4g's pointer chases on a V100-PCIe: 30.1 cycles for an L1 hit,
 # 214.5 for an L2 hit and 407.9 for DRAM. "Assumed" values have no public source.
 l1:

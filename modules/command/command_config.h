@@ -15,7 +15,7 @@ struct CommandConfig {
   std::uint32_t blocks_per_cycle = 1;
   std::uint32_t copy_engines = 2;
   double copy_ns = 1200;
-  double host_link_gb_per_s = 12.4;
+  double host_link_gb_per_s = 12.35;
   double copy_dram_efficiency = 0.88;
 
   void declare(Parameters parameters);

@@ -24,7 +24,7 @@ struct SmConfig {
   std::string scheduler = "greedy_then_oldest";
   /// By isa::Unit. The load/store unit's latency is that of shared memory.
   std::array<UnitConfig, isa::kUnitCount> units{
-      {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 18}, {16, 32}, {32, 2}, {16, 23}}};
+      {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 17}, {16, 32}, {32, 2}, {16, 23}}};
   std::uint32_t branch_latency = 6;
   std::uint32_t barrier_latency = 20;
   std::uint32_t block_start_latency = 20;

@@ -30,6 +30,7 @@ class Bench final : public sc_core::sc_module, private BlockSource {
   /// Runs one block of a new kernel to its end.
   void run(std::vector<ScriptLine> lines, unsigned warps = 1, std::uint32_t shared_bytes = 0) {
     Script script(std::move(lines), config.resources.warp_width);
+    for (ScriptLine& line : script.lines) line.instruction.ordered = ordered;
     script.details.local_bytes = 64;
     issued.assign(warps, {});
     script.on_issue = [&](unsigned warp, std::size_t /*line*/) { issued[warp].push_back(now()); };
@@ -55,9 +56,10 @@ class Bench final : public sc_core::sc_module, private BlockSource {
   Chip chip{{}, {}};
   Responder l1{"l1", chip};
   ProtocolChecker checker{"checker"};
-  std::vector<std::vector<Cycle>> issued;  // By warp, then line.
+  std::vector<std::vector<Cycle>> issued;  // By warp, then line: when it executed.
   Cycle started = 0, exited = 0, drained = 0;
   std::string fault;
+  bool ordered = true;
 
  private:
   Cycle now() { return chip.clock(Domain::core).now(); }
@@ -252,6 +254,27 @@ TEST(Sm, RoundRobinAlternatesBetweenWarps) {
   bench.run(repeat(10, compute(Unit::fp32, isa::kNoRegister)), 3);
 
   for (std::size_t line = 1; line < 10; ++line) EXPECT_GT(bench.issued[0][line], bench.issued[2][line - 1]);
+}
+
+TEST(Sm, ExecutingAheadOfIssueChangesNoCycleAndNoCount) {
+  std::vector<ScriptLine> lines;
+  for (unsigned i = 0; i < 300; ++i) {  // Far more than a trace holds.
+    lines.insert(lines.end(), {access(Action::load, Space::global, 1, i * 0x1000, 4 * (i % 33)),
+                               access(Action::store, Space::shared, 1, 0, 4 * (i % 5)), compute(Unit::fp64, 2, 2)});
+    if (i % 7 == 0 || i > 290) lines.push_back(barrier());
+  }
+  lines.push_back(use(2));
+  Bench bench;
+  bench.run(lines, 9);
+  const Cycle in_step = bench.drained - bench.started;
+
+  bench.ordered = false;
+  bench.run(lines, 9);
+
+  EXPECT_EQ(bench.issued[0][5], bench.issued[0][0]);
+  EXPECT_GT(bench.span(), in_step / 2);
+  EXPECT_EQ(bench.drained - bench.started, in_step);
+  EXPECT_EQ(bench.chip.ledger.of(2), bench.chip.ledger.of(1));
 }
 
 TEST(Sm, RunsAnotherBlockAfterAFaultWithLoadsInFlight) {

@@ -52,11 +52,7 @@ INSTANTIATE_TEST_SUITE_P(Runtime, SelfCheckingCase,
                          [](const auto& test) { return test.param; });
 
 TEST_F(Runtime, OccupancyIsWhatNvidiasCalculatorGives) {
-  // The calculator knows each architecture's limits by itself. These are the ones that CUDA documents for 8.6.
-  const char* ampere =
-      "rtx3090 --set sm.max_warps=48 --set sm.max_blocks=16 --set sm.shared_kib=100 "
-      "--set sm.shared_granule_bytes=128 --set sm.shared_reserved_bytes=1024";
-  for (const std::string gpu : {"v100", ampere}) {
+  for (const std::string gpu : {"v100", "rtx3090"}) {
     expect_ending("warpline run --gpu " + gpu + " api_cases occupancy", 0);
     EXPECT_EQ(out, "") << gpu;
   }
