@@ -61,7 +61,7 @@ class CommandProcessor final : public sc_core::sc_module {
   void run_packet(Stream& stream);
   void execute(const wl_packet& packet, Stream& stream);
   void map(const wl_map& packet, std::uint32_t flags);
-  void launch(const wl_launch& packet, const Stream& stream);
+  void launch(const wl_launch& packet, std::uint32_t flags, const Stream& stream);
   void signal(const wl_signal& packet, const Stream& stream);
 
   void fail(const DeviceFault& fault, std::uint16_t stream = 0);

@@ -20,37 +20,46 @@ CopyEngines::CopyEngines(Chip& chip, const CommandConfig& config, double dram_by
 void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags) {
   const bool from_bus = (flags & WL_FLAG_SOURCE_ON_BUS) != 0;
   const bool to_bus = (flags & WL_FLAG_TARGET_ON_BUS) != 0;
+  if (from_bus && to_bus) throw DeviceFault(WL_FAULT_BAD_PACKET, "neither end of a copy is a GPU address");
   if (copy.bytes == 0) return;
-  if (!from_bus) gpu_bytes(copy.source, copy.bytes);
-  if (!to_bus) gpu_bytes(copy.target, copy.bytes);
+  const std::uint64_t rows = std::max<std::uint64_t>(copy.rows, 1);
+  if (!from_bus) check_rows(copy.source, copy.bytes, rows, copy.source_pitch);
+  if (!to_bus) check_rows(copy.target, copy.bytes, rows, copy.target_pitch);
 
-  if (from_bus && to_bus) {
-    take_host_link(Route::from_host, copy.bytes);
-    const std::string data = bus_.read_text(copy.source, copy.bytes);
-    bus_.write(copy.target, std::as_bytes(std::span(data)));
-  } else if (from_bus) {
-    take_host_link(Route::from_host, copy.bytes);
-    bus_.read(copy.source, gpu_bytes(copy.target, copy.bytes));
-  } else if (to_bus) {
-    take_host_link(Route::to_host, copy.bytes);
-    bus_.write(copy.target, gpu_bytes(copy.source, copy.bytes));
+  const std::uint64_t bytes = rows * copy.bytes;
+  if (from_bus || to_bus) {
+    take_engine(from_bus ? Route::from_host : Route::to_host, static_cast<double>(bytes) / config_.host_link_gb_per_s);
   } else {
-    take_dram(copy.bytes, copy.bytes);
-    std::memmove(gpu_bytes(copy.target, copy.bytes).data(), gpu_bytes(copy.source, copy.bytes).data(), copy.bytes);
+    take_engine(Route::within_gpu, dram_ns(2 * bytes));
+  }
+  for (std::uint64_t row = 0; row < rows; ++row) {
+    const std::uint64_t source = copy.source + row * copy.source_pitch;
+    const std::uint64_t target = copy.target + row * copy.target_pitch;
+    if (from_bus) {
+      bus_.read(source, gpu_bytes(target, copy.bytes));
+    } else if (to_bus) {
+      bus_.write(target, gpu_bytes(source, copy.bytes));
+    } else {
+      std::memmove(gpu_bytes(target, copy.bytes).data(), gpu_bytes(source, copy.bytes).data(), copy.bytes);
+    }
   }
 
   Counters& counters = chip_.ledger.charge(kNoKernel);
-  if (!from_bus) counters[Counter::dram_read_sectors] += divide_up(copy.bytes, kSectorBytes);
-  if (!to_bus) counters[Counter::dram_write_sectors] += divide_up(copy.bytes, kSectorBytes);
-  counters[Counter::host_link_bytes] += copy.bytes * (unsigned{from_bus} + unsigned{to_bus});
+  const std::uint64_t sectors = rows * divide_up(copy.bytes, kSectorBytes);
+  counters[Counter::dram_read_sectors] += from_bus ? 0 : sectors;
+  counters[Counter::dram_write_sectors] += to_bus ? 0 : sectors;
+  counters[Counter::host_link_bytes] += from_bus || to_bus ? bytes : 0;
 }
 
 void CopyEngines::fill(const wl_fill& fill) {
   if (fill.bytes == 0) return;
-  gpu_bytes(fill.target, fill.bytes);
-  take_dram(0, fill.bytes);
-  std::memset(gpu_bytes(fill.target, fill.bytes).data(), fill.value, fill.bytes);
-  chip_.ledger.charge(kNoKernel)[Counter::dram_write_sectors] += divide_up(fill.bytes, kSectorBytes);
+  const std::uint64_t rows = std::max<std::uint64_t>(fill.rows, 1);
+  check_rows(fill.target, fill.bytes, rows, fill.pitch);
+  take_engine(Route::within_gpu, dram_ns(rows * fill.bytes));
+  for (std::uint64_t row = 0; row < rows; ++row) {
+    std::memset(gpu_bytes(fill.target + row * fill.pitch, fill.bytes).data(), fill.value, fill.bytes);
+  }
+  chip_.ledger.charge(kNoKernel)[Counter::dram_write_sectors] += rows * divide_up(fill.bytes, kSectorBytes);
 }
 
 void CopyEngines::clear() { std::ranges::fill(free_from_, sc_core::SC_ZERO_TIME); }
@@ -64,13 +73,13 @@ std::span<std::byte> CopyEngines::gpu_bytes(std::uint64_t address, std::uint64_t
                                 isa::describe_position(stray, region)));
 }
 
-void CopyEngines::take_host_link(Route route, std::uint64_t bytes) {
-  take_engine(route, static_cast<double>(bytes) / config_.host_link_gb_per_s);
+void CopyEngines::check_rows(std::uint64_t address, std::uint64_t bytes, std::uint64_t rows, std::uint64_t pitch) {
+  const __uint128_t span = __uint128_t{rows - 1} * std::max(pitch, bytes) + bytes;
+  gpu_bytes(address, static_cast<std::uint64_t>(std::min<__uint128_t>(span, UINT64_MAX)));
 }
 
-void CopyEngines::take_dram(std::uint64_t bytes_read, std::uint64_t bytes_written) {
-  const double bytes_per_ns = dram_bytes_per_cycle_ * chip_.clock(Domain::memory).mhz() / 1000;
-  take_engine(Route::within_gpu, static_cast<double>(bytes_read + bytes_written) / bytes_per_ns);
+double CopyEngines::dram_ns(std::uint64_t bytes) const {
+  return static_cast<double>(bytes) / dram_bytes_per_cycle_ / chip_.clock(Domain::memory).mhz() * 1000;
 }
 
 void CopyEngines::take_engine(Route route, double ns) {

@@ -26,8 +26,8 @@ class CopyEngines {
   enum class Route : std::uint8_t { from_host, to_host, within_gpu };
 
   std::span<std::byte> gpu_bytes(std::uint64_t address, std::uint64_t bytes);
-  void take_host_link(Route route, std::uint64_t bytes);
-  void take_dram(std::uint64_t bytes_read, std::uint64_t bytes_written);
+  void check_rows(std::uint64_t address, std::uint64_t bytes, std::uint64_t rows, std::uint64_t pitch);
+  [[nodiscard]] double dram_ns(std::uint64_t bytes) const;
   void take_engine(Route route, double ns);
 
   Chip& chip_;

@@ -74,8 +74,9 @@ enum wl_opcode {
 };
 
 enum wl_packet_flag {
-  WL_FLAG_SOURCE_ON_BUS = 1, /* For a copy: the source is a bus address. For a map: the backing is. */
-  WL_FLAG_TARGET_ON_BUS = 2  /* For a copy. */
+  WL_FLAG_SOURCE_ON_BUS = 1,      /* For a copy: the source is a bus address. For a map: the backing is. */
+  WL_FLAG_TARGET_ON_BUS = 2,      /* For a copy whose source is not. */
+  WL_FLAG_REGISTERS_ESTIMATED = 4 /* For a launch: reports will not credit the count to the real assembler. */
 };
 
 struct wl_map {
@@ -108,18 +109,24 @@ struct wl_launch {
   uint32_t grid[3];
   uint32_t block[3];
   uint32_t dynamic_shared_bytes;
-  uint32_t registers; /* Per thread, as the real assembler gave. 0 takes the function's estimate. */
+  uint32_t registers; /* Per thread. 0 takes the function's estimate. */
 };
 
+/* A copy or fill covers `rows` rows of `bytes` each, which start a pitch apart. No rows count as one. */
 struct wl_copy {
   uint64_t target;
   uint64_t source;
   uint64_t bytes;
+  uint64_t rows;
+  uint64_t target_pitch;
+  uint64_t source_pitch;
 };
 
 struct wl_fill {
   uint64_t target; /* GPU address. */
   uint64_t bytes;
+  uint64_t rows;
+  uint64_t pitch;
   uint8_t value;
 };
 

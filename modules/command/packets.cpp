@@ -14,14 +14,14 @@ namespace {
 
 void wait_ns(double ns) { sc_core::wait(ns, sc_core::SC_NS); }
 
-KernelRun describe(const wl_launch& packet, const isa::KernelInfo& info, std::uint32_t stream) {
+KernelRun describe(const wl_launch& packet, std::uint32_t flags, const isa::KernelInfo& info, std::uint32_t stream) {
   KernelRun run;
   run.name = isa::demangled(info.name);
   run.stream = stream;
   run.grid = {packet.grid[0], packet.grid[1], packet.grid[2]};
   run.block = {packet.block[0], packet.block[1], packet.block[2]};
-  run.registers_estimated = packet.registers == 0;
-  run.registers = run.registers_estimated ? info.estimated_registers : packet.registers;
+  run.registers_estimated = packet.registers == 0 || (flags & WL_FLAG_REGISTERS_ESTIMATED) != 0;
+  run.registers = packet.registers == 0 ? info.estimated_registers : packet.registers;
   run.shared_bytes =
       std::min<std::uint64_t>(std::uint64_t{info.static_shared_bytes} + packet.dynamic_shared_bytes, UINT32_MAX);
   return run;
@@ -77,7 +77,7 @@ void CommandProcessor::execute(const wl_packet& packet, Stream& stream) {
     case WL_OP_FIND_FUNCTION:
       return code_.find_function(packet.find_function, stream.index);
     case WL_OP_LAUNCH:
-      return launch(packet.launch, stream);
+      return launch(packet.launch, packet.flags, stream);
     case WL_OP_COPY:
       return copy_engines_.copy(packet.copy, packet.flags);
     case WL_OP_FILL:
@@ -107,9 +107,9 @@ void CommandProcessor::map(const wl_map& packet, std::uint32_t flags) {
                                 packet.bytes, packet.address, packet.backing));
 }
 
-void CommandProcessor::launch(const wl_launch& packet, const Stream& stream) {
+void CommandProcessor::launch(const wl_launch& packet, std::uint32_t flags, const Stream& stream) {
   const isa::Kernel& kernel = code_.function(packet.function);
-  KernelRun run = describe(packet, kernel.info(), stream.ring.label);
+  KernelRun run = describe(packet, flags, kernel.info(), stream.ring.label);
   check_that_it_fits(run, shape_.sm);
   std::vector<std::byte> arguments(kernel.info().parameter_bytes);
   dma.read(packet.arguments, arguments);

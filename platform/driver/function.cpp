@@ -39,14 +39,14 @@ void Function::launch(const Launch& launch, std::span<const void* const> argumen
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     std::memcpy(packed.data() + parameters_[i].offset, arguments[i], parameters_[i].bytes);
   }
-  const std::uint32_t used = registers_for(static_cast<std::uint32_t>(launch.block.count()));
   const wl_launch packet{.arguments = address_of(packed.data()),
                          .function = record_.function,
                          .grid = {launch.grid.x, launch.grid.y, launch.grid.z},
                          .block = {launch.block.x, launch.block.y, launch.block.z},
                          .dynamic_shared_bytes = static_cast<std::uint32_t>(launch.dynamic_shared_bytes),
-                         .registers = !real_registers_ && used == registers() ? 0 : used};
-  streams_.submit(launch.stream, {.opcode = WL_OP_LAUNCH, .flags = 0, .launch = packet}, std::move(packed));
+                         .registers = registers_for(static_cast<std::uint32_t>(launch.block.count()))};
+  const std::uint32_t flags = real_registers_ ? 0 : WL_FLAG_REGISTERS_ESTIMATED;
+  streams_.submit(launch.stream, {.opcode = WL_OP_LAUNCH, .flags = flags, .launch = packet}, std::move(packed));
 }
 
 void Function::allow_dynamic_shared(std::uint64_t bytes) {

@@ -20,7 +20,7 @@ wl_packet map_buffer() {
 
 wl_packet copy(std::uint64_t target, std::uint64_t source, std::uint32_t flags) {
   wl_packet result = packet(WL_OP_COPY, flags);
-  result.copy = {target, source, kBytes};
+  result.copy = {target, source, kBytes / 100, 100, kBytes / 100, kBytes / 100};
   return result;
 }
 
@@ -83,12 +83,13 @@ TEST(CommandProcessor, CopiesMoveDataAtTheirConfiguredRates) {
     EXPECT_NEAR(time(copy(kBuffer, bus_address(sent.data()), WL_FLAG_SOURCE_ON_BUS)), host_copy_ns(bench.config), 1);
     EXPECT_NEAR(time(copy(kBuffer + kBytes, kBuffer, 0)), bench.config.copy_ns + 2 * kBytes / dram_bytes_per_ns, 1);
     wl_packet fill = packet(WL_OP_FILL);
-    fill.fill = {kBuffer + kBytes, 3, 7};
+    fill.fill = {kBuffer + kBytes, 3, 2, 10, 7};
     time(fill);
     time(copy(bus_address(received.data()), kBuffer + kBytes, WL_FLAG_TARGET_ON_BUS));
   });
 
   std::fill_n(sent.begin(), 3, 7);
+  std::fill_n(sent.begin() + 10, 3, 7);
   EXPECT_EQ(received, sent);
   EXPECT_EQ(bench.chip.ledger.of(kNoKernel)[Counter::host_link_bytes], 2 * kBytes);
 }
