@@ -1,1 +1,1 @@
-warpline_tests(ptx warpline::ptx GTest::gtest_main)
+warpline_tests(ptx warpline::ptx fmt::fmt GTest::gtest_main)

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -146,10 +147,9 @@ class RandomProgram {
         add_statements(6, depth - 1);
         text += label + ":";
       } else {
-        text += "and.b32 " + counter + ", " + source() + ", 3;" + label + ":";
+        text += fmt::format("and.b32 {}, {}, 3; {}:", counter, source(), label);
         add_statements(6, depth - 1);
-        text +=
-            "sub.s32 " + counter + ", " + counter + ", 1; setp.ge.s32 %p9, " + counter + ", 0; @%p9 bra " + label + ";";
+        text += fmt::format("sub.s32 {0}, {0}, 1; setp.ge.s32 %p9, {0}, 0; @%p9 bra {1};", counter, label);
       }
     }
   }

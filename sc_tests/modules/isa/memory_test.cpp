@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "ptx_bench.h"
@@ -28,15 +29,15 @@ TEST(Memory, EveryAddressPatternReadsAndWritesTheRightWords) {
     for (const unsigned words : {1, 2, 4}) {
       SCOPED_TRACE(pattern.code + std::to_string(words));
       constexpr unsigned kThreads = 40;  // One full warp and one partial.
-      const std::string type = words == 1 ? ".b32 " : ".v" + std::to_string(words) + ".b32 ";
-      const std::string values = words == 1 ? "%r4" : (words == 2 ? "{%r4, %r5}" : "{%r4, %r5, %r6, %r7}");
-      const std::string size = std::to_string(4 * words);
+      const char* const type = std::array{"b32", "v2.b32", "v4.b32"}[words / 2];
+      const char* const values = std::array{"%r4", "{%r4, %r5}", "{%r4, %r5, %r6, %r7}"}[words / 2];
+      const std::string body = fmt::format(
+          "{0} mad.wide.u32 %rd1, %r1, {1}, %base; mad.wide.u32 %rd2, %t, {1}, %base; mad.lo.u32 %r2, %r1, {1}, tile;"
+          "ld.global.{2} {3}, [%rd1]; st.shared.{2} [%r2], {3}; bar.sync 0;"
+          "ld.shared.{2} {3}, [%r2]; st.global.{2} [%rd2+1024], {3};",
+          pattern.code, 4 * words, type, values);
       const Words result =
-          run_every_way(pattern.code + ("mad.wide.u32 %rd1, %r1, " + size) + ", %base; mad.wide.u32 %rd2, %t, " + size +
-                            ", %base;" + "mad.lo.u32 %r2, %r1, " + size + ", tile; ld.global" + type + values +
-                            ", [%rd1]; st.shared" + type + "[%r2], " + values + "; bar.sync 0; ld.shared" + type +
-                            values + ", [%r2]; st.global" + type + "[%rd2+1024], " + values + ";",
-                        kThreads, counting(256 + kThreads * words), ".shared .align 16 .b8 tile[1024];");
+          run_every_way(body, kThreads, counting(256 + kThreads * words), ".shared .align 16 .b8 tile[1024];");
       EXPECT_EQ(Words(result.begin() + 256, result.end()), tabulate(kThreads * words, [&](unsigned at) {
                   return pattern.index(at / words) * words + at % words;
                 }));

@@ -1,6 +1,7 @@
 #include "warpline/ptx/lower/allocate.h"
 
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 #include <queue>
 #include <utility>
 
@@ -91,12 +92,11 @@ std::uint32_t find_peak_words(const Graph& graph, const Liveness& live) {
       if (graph.values[value].kind == ValueInfo::word && std::exchange(live_in_block[value], index) != index) ++count;
     };
     for (const Value value : live.out[index]) revive(value);
-    const std::vector<Node>& nodes = graph.blocks[index].nodes;
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-      for (const Value result : node->results) {
-        if (graph.overwrites(*node, result) && std::exchange(live_in_block[result], kNoBlock) == index) --count;
+    for (const Node& node : boost::adaptors::reverse(graph.blocks[index].nodes)) {
+      for (const Value result : node.results) {
+        if (graph.overwrites(node, result) && std::exchange(live_in_block[result], kNoBlock) == index) --count;
       }
-      node->for_each_input(revive);
+      node.for_each_input(revive);
       peak = std::max(peak, count);
     }
   }

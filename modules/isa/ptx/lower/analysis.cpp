@@ -1,6 +1,7 @@
 #include "warpline/ptx/lower/analysis.h"
 
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 #include <unordered_set>
 #include <utility>
 
@@ -70,6 +71,7 @@ class Orderer {
     for (const BlockIndex index : blocks) mark_[index] = unseen;
     std::vector<BlockIndex> finished;
     std::vector<std::pair<BlockIndex, bool>> stack;
+    stack.reserve(blocks.size());
     for (const BlockIndex root : roots) stack.emplace_back(root, false);
     while (!stack.empty()) {
       const auto [index, is_leaving] = stack.back();
@@ -82,9 +84,9 @@ class Orderer {
     }
 
     std::vector<std::vector<BlockIndex>> result;
-    for (auto head = finished.rbegin(); head != finished.rend(); ++head) {
-      if (std::exchange(mark_[*head], outside) != seen) continue;
-      std::vector<BlockIndex>& component = result.emplace_back(1, *head);
+    for (const BlockIndex head : boost::adaptors::reverse(finished)) {
+      if (std::exchange(mark_[head], outside) != seen) continue;
+      std::vector<BlockIndex>& component = result.emplace_back(1, head);
       for (std::size_t done = 0; done < component.size(); ++done) {
         for (const BlockIndex from : predecessors_[component[done]]) {
           if (std::exchange(mark_[from], outside) == seen) component.push_back(from);

@@ -150,7 +150,8 @@ class Assembler {
 
   void add_instructions(const Node& node) {
     isa::Instruction whole{.action = action_of(node)};
-    const bool is_reduction = node.kind == Node::atomic && !is_read_[node.results.front()] && !is_read_[node.results.back()];
+    const bool is_reduction =
+        node.kind == Node::atomic && !is_read_[node.results.front()] && !is_read_[node.results.back()];
     list_registers({node.guard}, whole.reads);
     whole.operand_words = list_registers(node.sources, whole.reads) + list_registers(node.results, whole.writes);
     if (is_reduction) whole.writes = {};

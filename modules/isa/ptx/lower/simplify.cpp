@@ -1,5 +1,6 @@
 // The passes that drop operations.
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 
 #include "warpline/ptx/decode/forms.h"
 #include "warpline/ptx/lower/definitions.h"
@@ -37,19 +38,19 @@ bool remove_unused_from(BasicBlock& block, std::vector<std::uint32_t>& reads) {
   const auto is_unread = [&](Value value) { return reads[value] == 0; };
   std::vector<Node> kept;
   kept.reserve(block.nodes.size());
-  for (auto node = block.nodes.rbegin(); node != block.nodes.rend(); ++node) {
-    const bool is_idle = node->idiom == Idiom::move && node->results == node->sources;
+  for (Node& node : boost::adaptors::reverse(block.nodes)) {
+    const bool is_idle = node.idiom == Idiom::move && node.results == node.sources;
     const bool is_unused =
-        node->kind == Node::compute && (is_idle || std::all_of(node->results.begin(), node->results.end(), is_unread));
-    const std::size_t result_count = node->results.size();
-    const bool is_half_used = result_count == 2 && is_unread(node->results[1]);
-    node->for_each_input([&](Value value) { --reads[value]; });
+        node.kind == Node::compute && (is_idle || std::all_of(node.results.begin(), node.results.end(), is_unread));
+    const std::size_t result_count = node.results.size();
+    const bool is_half_used = result_count == 2 && is_unread(node.results[1]);
+    node.for_each_input([&](Value value) { --reads[value]; });
     if (!is_unused) {
-      if (is_half_used) drop_upper_word(*node);
-      node->for_each_input([&](Value value) { ++reads[value]; });
-      kept.push_back(*node);
+      if (is_half_used) drop_upper_word(node);
+      node.for_each_input([&](Value value) { ++reads[value]; });
+      kept.push_back(node);
     }
-    changed |= is_unused || node->results.size() != result_count;
+    changed |= is_unused || node.results.size() != result_count;
   }
   block.nodes.assign(kept.rbegin(), kept.rend());
   return changed;
@@ -68,8 +69,7 @@ void remove_unused(Graph& graph) {
   std::vector<std::uint32_t> reads = count_reads(graph);
   for (bool changed = true; changed;) {
     changed = false;
-    for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block)
-      changed |= remove_unused_from(*block, reads);
+    for (BasicBlock& block : boost::adaptors::reverse(graph.blocks)) changed |= remove_unused_from(block, reads);
   }
 }
 
