@@ -37,6 +37,7 @@ class SystemTest : public testing::Test, private ResultObserver {
 
   template <typename... Arguments>
   void launch(const char* kernel, const driver::Launch& shape, const Arguments&... arguments) {
+    device->charge_api_call();
     device->launch(*module_->function(kernel), shape, arguments...);
   }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <sstream>
 
-#include "../platform/cli/shell.h"
+#include "warpline/test_shell/shell.h"
 
 namespace warpline::test {
 namespace {

@@ -1,5 +1,5 @@
 // Each program checks itself against a reference on the CPU.
-#include "../platform/cli/shell.h"
+#include "warpline/test_shell/shell.h"
 
 namespace warpline::test {
 namespace {

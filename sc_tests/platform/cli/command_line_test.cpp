@@ -1,5 +1,5 @@
 // What needs no CUDA toolkit.
-#include "shell.h"
+#include "warpline/test_shell/shell.h"
 
 namespace warpline::test {
 namespace {

@@ -1,5 +1,5 @@
 // Running executables and .cu files, which needs a CUDA toolkit.
-#include "shell.h"
+#include "warpline/test_shell/shell.h"
 
 namespace warpline::test {
 namespace {

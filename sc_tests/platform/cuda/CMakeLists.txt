@@ -2,11 +2,8 @@ if(NOT CUDAToolkit_FOUND)
   return()
 endif()
 
-warpline_tests(cuda warpline::cli warpline::test_support nlohmann_json::nlohmann_json fmt::fmt)
-add_dependencies(cuda_tests warpline cudart)
-cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH nvcc_folder)
+warpline_tests(cuda warpline::test_shell fmt::fmt)
 target_compile_definitions(cuda_tests PRIVATE
-  TOOL_FOLDERS="${PROJECT_BINARY_DIR}/bin:${PROJECT_BINARY_DIR}/programs:${nvcc_folder}"
   PACKAGED_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/packaged.cu"
   NVIDIA_RUNTIME="${CUDA_CUDART}" OUR_RUNTIME="$<TARGET_FILE:cudart>")
 

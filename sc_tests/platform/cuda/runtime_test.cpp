@@ -1,7 +1,7 @@
 // CUDA programs under `warpline run`.
 #include <fmt/core.h>
 
-#include "../cli/shell.h"
+#include "warpline/test_shell/shell.h"
 
 namespace warpline::test {
 namespace {

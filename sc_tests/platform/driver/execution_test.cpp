@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <thread>
 
 #include "device_fixture.h"
@@ -150,6 +151,27 @@ TEST_F(Launches, BadCodeIsNamedByFileAndLine) {
   start();
   EXPECT_STATUS(device->load(".version 7.0\n.target sm_70\n}\n", "broken.ptx"), Status::bad_code);
   EXPECT_THAT(device->failure()->what(), testing::HasSubstr("broken.ptx:3"));
+}
+
+TEST_F(HostSide, ItsRoundingModeNeitherReachesAKernelNorIsLost) {
+  start();
+  Module& adder = device->load(R"(
+    .version 7.0
+    .target sm_70
+    .address_size 64
+    .entry add(.param .u64 sum, .param .f32 x) {
+      .reg .u64 %sum;
+      .reg .f32 %x;
+      ld.param.u64 %sum, [sum];
+      ld.param.f32 %x, [x];
+      add.rn.f32 %x, %x, 0f3F800000;
+      st.global.f32 [%sum], %x;
+      ret;
+    })");
+  std::fesetround(FE_UPWARD);
+  device->launch(*adder.function("add"), {}, number, 0x1p-30F);
+  EXPECT_EQ(digits(), 0x3F800000U);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
 }
 
 TEST_F(HostSide, TheCycleBoundStopsAnEndlessKernelOnTheCycle) {

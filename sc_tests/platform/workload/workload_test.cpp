@@ -1,7 +1,7 @@
 // Workload files under `warpline run`.
 #include <boost/algorithm/string/replace.hpp>
 
-#include "../cli/shell.h"
+#include "warpline/test_shell/shell.h"
 
 namespace warpline::test {
 namespace {
