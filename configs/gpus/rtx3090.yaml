@@ -30,7 +30,7 @@ sm:
 # "Fit" values follow gpu-benches on an A40, which has the same chip: at 1740 MHz, 33 cycles for an L1 hit, 250 for an
 # L2 hit and 171 ns more for DRAM.
 l1:
-  latency: 31          # Fit.
+  latency: 12          # Fit.
   bytes_per_cycle: 64  # Measured on the A40.
 
 l2:

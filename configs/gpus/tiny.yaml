@@ -15,7 +15,6 @@ power:
 
 # No product has these values. The queues are short, so that every link sees back-pressure.
 l1:
-  latency: 12
   queue_depth: 2
   pending_reads: 32
 

@@ -33,12 +33,13 @@ sm:
   # Assumed.
   branch_latency: 6
   barrier_latency: 20
+  write_back_latency: 20  # Only its sum with l1.latency can be measured.
 
-# "Fit" values reproduce, with the SM's 2 cycles, mt4g's pointer chases on a V100-PCIe: 30.1 cycles for an L1 hit,
+# "Fit" values reproduce, with sm.write_back_latency, mt4g's pointer chases on a V100-PCIe: 30.1 cycles for an L1 hit,
 # 214.5 for an L2 hit and 407.9 for DRAM. "Assumed" values have no public source.
 l1:
   size_kib: 128         # Datasheet.
-  latency: 28           # Fit.
+  latency: 9            # Fit.
   bytes_per_cycle: 128  # Measured: 126 (gpu-benches).
   pending_reads: 512    # Assumed.
 

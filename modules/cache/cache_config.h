@@ -12,7 +12,7 @@ struct L1Config {
   std::uint32_t size_kib = 128;  // Shared memory takes its share of this.
   std::uint32_t ways = 16;
   std::string replacement = "lru";
-  std::uint32_t latency = 28;
+  std::uint32_t latency = 9;
   double bytes_per_cycle = 128;
   std::uint32_t queue_depth = 8;
   std::uint32_t pending_reads = 512;

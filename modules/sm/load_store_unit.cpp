@@ -20,11 +20,12 @@ AccessKind kind_of(isa::Action action) {
 
 }  // namespace
 
-LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, TracePool& pool)
-    : Clocked(sm.clock()),
+LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, Alarm& alarm, TracePool& pool)
+    : Clocked(chip.clock(Domain::core)),
       queue_(config.load_store_queue),
+      write_back_latency_(config.write_back_latency),
       shared_latency_(config.unit(isa::Unit::load_store).latency),
-      sm_(sm),
+      alarm_(alarm),
       chip_(chip),
       pool_(pool),
       config_(config),
@@ -52,7 +53,7 @@ void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters,
       ready = std::max(ready, access_constant(line, tag, counters, now));
     } else {
       tag.atomic_rounds = line.turns;
-      request(tag, line.address, line.bytes(), occupy(1, now), now);
+      request(tag, line.address, line.bytes(), occupy(1, now));
     }
   }
 
@@ -67,7 +68,7 @@ void LoadStoreUnit::invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now) 
   std::ranges::fill(constant_tags_, kNoTag);
   const AccessTag tag{
       .kernel = warp.kernel, .kind = AccessKind::invalidate_l1, .shared_kib = static_cast<std::uint16_t>(shared_kib)};
-  request(tag, 0, 0, occupy(1, now), now);
+  request(tag, 0, 0, occupy(1, now));
   await_requests(warp, {});
 }
 
@@ -87,21 +88,16 @@ Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& ta
     if (held == number || (line.bytes() & byte_range(offset, fill_bytes)) == 0) continue;
     held = number;
     ++counters[Counter::constant_misses];
-    request(tag, line.address, byte_range(offset, fill_bytes), last_pass, now);
+    request(tag, line.address, byte_range(offset, fill_bytes), last_pass);
   }
   return last_pass + config_.constant_latency;
 }
 
-inline void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due, Cycle now) {
+inline void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle pass) {
   Request& made = chip_.requests.make(tag, line, bytes);
   made.cookie = collecting_;
   ++collected_;
-  if (due == now && outbox_.empty() && last_sent_ != now && to_l1_.can_send(now)) {  // Spares it a tick.
-    last_sent_ = now;
-    to_l1_.send(made);
-  } else {
-    outbox_.push(made, due);
-  }
+  outbox_.push(made, pass + 1);
 }
 
 inline void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations) {
@@ -120,12 +116,15 @@ inline void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destin
 
 void LoadStoreUnit::tick(Cycle now) {
   to_l1_.offer_waiting(now);
-  if (outbox_.due(now) == nullptr || !to_l1_.can_send(now)) return;
-  if (std::exchange(last_sent_, now) != now) {
-    if (outbox_.size() == queue_) sm_.wake_soon();
-    to_l1_.send(outbox_.pop());
-  }
+  if (outbox_.due(now) == nullptr) return;
+  const bool was_held_up = std::exchange(held_up_, !to_l1_.can_send(now));
+  if (held_up_) return;
+  to_l1_.send(outbox_.pop());
   if (outbox_.due(now) != nullptr) wake_soon();
+  if (was_held_up) {
+    free_from_ = std::max(free_from_, now + outbox_.size());
+    alarm_.set_no_later_than(std::max(opens_at(), now + 1));
+  }
 }
 
 bool LoadStoreUnit::take_response(Request& response, Cycle now) {
@@ -136,19 +135,19 @@ bool LoadStoreUnit::take_response(Request& response, Cycle now) {
 
   prefetch_host(pending.warp);
   pending.scoreboard.prefetch();
-  answered_.push_back({cookie, now});
-  first_answered_ = std::min(first_answered_, now);
-  sm_.wake_soon();
+  answered_.push_back({cookie, now + write_back_latency_ - 1});
+  next_write_back_ = answered_.front().write_back;
+  alarm_.set_no_later_than(next_write_back_);
   return true;
 }
 
-Warp* LoadStoreUnit::write_back_oldest(Cycle now) {
+Warp& LoadStoreUnit::write_back() {
   Pending& pending = pending_[unused_pending_.emplace_back(answered_.front().pending)];
-  answered_.erase(answered_.begin());
-  first_answered_ = answered_.empty() ? kNever : answered_.front().cycle;
-  pending.scoreboard.set(pending.destinations, now + 1);
+  pending.scoreboard.set(pending.destinations, next_write_back_ + 1);
   --pending.warp->accesses_in_flight;
-  return pending.warp;
+  answered_.erase(answered_.begin());
+  next_write_back_ = answered_.empty() ? kNever : answered_.front().write_back;
+  return *pending.warp;
 }
 
 }  // namespace warpline

@@ -5,6 +5,7 @@
 
 #include "warpline/core/chip.h"
 #include "warpline/core/link.h"
+#include "warpline/sm/alarm.h"
 #include "warpline/sm/sm_config.h"
 #include "warpline/sm/warp.h"
 
@@ -12,16 +13,17 @@ namespace warpline {
 
 /// The in-order pipeline that an SM's sub-cores share for shared memory, constants, shuffles and the way to the L1.
 /// It makes one pass a cycle: through the banks, for one constant, or with one request.
+/// The SM calls it with cycles that may lie ahead. Requests wait in an outbox until theirs has come.
 class LoadStoreUnit final : private Clocked {
  public:
-  /// It wakes `sm` when an access has been answered, and when requests no longer fill its queue.
-  LoadStoreUnit(Chip& chip, const SmConfig& config, Clocked& sm, TracePool& pool);
+  /// It sets `alarm` for each write-back, and for when the L1 no longer holds it up.
+  LoadStoreUnit(Chip& chip, const SmConfig& config, Alarm& alarm, TracePool& pool);
 
   [[nodiscard]] InitiatorPort& to_l1() { return to_l1_; }
 
   /// The first cycle in which it takes instructions. kNever if that depends on the L1.
   [[nodiscard]] Cycle opens_at() const {
-    return outbox_.size() >= queue_ ? kNever : free_from_ - std::min<Cycle>(free_from_, queue_ - 1);
+    return held_up_ ? kNever : free_from_ - std::min<Cycle>(free_from_, queue_ - 1);
   }
 
   // Each of these marks the instruction's results in the warp's scoreboard.
@@ -32,8 +34,9 @@ class LoadStoreUnit final : private Clocked {
   /// Empties the constant cache and the L1, which gets what `shared_kib` leaves. It counts as an access of `warp`.
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
 
-  /// Writes back an access that was answered before this cycle, and gives its warp. Null if there is none.
-  Warp* write_back(Cycle now) { return first_answered_ < now ? write_back_oldest(now) : nullptr; }
+  [[nodiscard]] Cycle next_write_back() const { return next_write_back_; }
+  /// Makes the results of the oldest answered access ready for the next cycle, and gives its warp.
+  Warp& write_back();
 
  private:
   /// An instruction whose requests are out. Their cookie is its index.
@@ -46,28 +49,28 @@ class LoadStoreUnit final : private Clocked {
 
   struct Answer {
     std::uint32_t pending;
-    Cycle cycle;
+    Cycle write_back;
   };
 
   void tick(Cycle now) override;
   bool take_response(Request& response, Cycle now);
-  Warp* write_back_oldest(Cycle now);
 
   /// Takes the pipeline for some passes, and gives the cycle of the last.
   Cycle occupy(unsigned passes, Cycle now);
   Cycle access_constant(const TracedLine& line, const AccessTag& tag, Counters& counters, Cycle now);
-  void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle due, Cycle now);
+  void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle pass);
   void await_requests(Warp& warp, const Destinations& destinations);
 
   Cycle free_from_ = 0;
-  Cycle first_answered_ = kNever;
+  Cycle next_write_back_ = kNever;
+  bool held_up_ = false;
   const std::uint32_t queue_;
+  const std::uint32_t write_back_latency_;
   const std::uint32_t shared_latency_;
   DelayLine outbox_{*this};
-  Cycle last_sent_ = kNever;
   std::uint32_t collecting_ = 0;  // The entry of `pending_` that the current instruction's requests will have.
   std::uint32_t collected_ = 0;
-  Clocked& sm_;
+  Alarm& alarm_;
   Chip& chip_;
   TracePool& pool_;
   std::vector<Pending> pending_{1};

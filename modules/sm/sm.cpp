@@ -1,6 +1,7 @@
 #include "warpline/sm/sm.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace warpline {
@@ -16,40 +17,23 @@ Sm::Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigne
     : sc_module(name),
       Clocked(chip.clock(Domain::core)),
       ledger_(chip.ledger),
+      lookahead_(config.lookahead()),
       config_(std::move(config)),
-      load_store_(chip, config_, *this, trace_pool_),
+      load_store_(chip, config_, alarm_, trace_pool_),
       executor_(chip, config_, index, trace_pool_) {
   from_dispatcher.bind(*this);
   sub_cores_.reserve(config_.resources.sub_cores);
   for (unsigned i = 0; i < config_.resources.sub_cores; ++i) sub_cores_.emplace_back(config_, agenda_);
 }
 
-// Nothing executes before the next tick, so that a fault never interrupts the dispatcher.
 void Sm::start_block(Launch& launch, std::uint64_t index) {
-  const Cycle now = clock().now();
-  const std::size_t registers = launch.info->scoreboard_registers + 1;
   ResidentBlock& block = unused_block();
   block.launch = &launch;
   block.index = index;
-  block.live_warps = block.undrained_warps = launch.footprint.warps;
-  block.started = now;
-  block.warps.assign(block.live_warps, {});
-  block.scoreboards.assign(block.live_warps * registers, 0);
-
-  for (unsigned i = 0; i < block.live_warps; ++i) {
-    Warp& warp = block.warps[i];
-    warp.scoreboard = Scoreboard(&block.scoreboards[i * registers]);
-    warp.scoreboard.hold_until(now + config_.block_start_latency);
-    warp.block = &block;
-    warp.kernel = launch.id;
-    warp.trace.open(trace_pool_);
-    warp.index = i;
-    warp.sub_core = std::ranges::min_element(sub_cores_, {}, &SubCore::warp_count) - sub_cores_.begin();
-    sub_cores_[warp.sub_core].admit(warp);
-  }
-  fit_caches_to(block, now);
-  arrived_blocks_.push_back(&block);
-  wake_soon();
+  block.started = clock().now();
+  starting_.push_back(&block);
+  next_start_ = std::min(next_start_, block.started + config_.block_start_latency - 1);
+  alarm_.set_no_later_than(next_start_);
 }
 
 void Sm::abort() {
@@ -62,36 +46,57 @@ void Sm::abort() {
     for (Warp& warp : block.warps) {
       if (std::exchange(warp.state, WarpState::exited) == WarpState::exited) continue;
       warp.trace.close(trace_pool_);
-      drain_if_done(warp);
+      drain_if_done(warp, simulated_);
     }
   }
-  arrived_blocks_.clear();
+  unused_blocks_.insert(unused_blocks_.end(), starting_.begin(), starting_.end());
+  starting_.clear();
+  news_.clear();
+  next_start_ = kNever;
+  ordered_ready_ = 0;
   shared_bytes_in_use_ = 0;
 }
 
 [[gnu::flatten]] void Sm::tick(Cycle now) {
-  take_answers(now);
+  if (!alarm_.ring(now)) return;
   try {
-    for (ResidentBlock* block : arrived_blocks_) set_going(*block, now);
-    arrived_blocks_.clear();
-    run_sub_cores(now);
+    for (Cycle cycle = std::max(next_busy_cycle(), now); cycle <= (ordered_ready_ == 0 ? now + lookahead_ : now);
+         cycle = next_busy_cycle()) {
+      simulate(cycle);
+    }
   } catch (const isa::Fault& fault) {
     from_dispatcher->faulted(fault);
   }
-  const Cycle next = std::min(agenda_.first_after(now), waiting_for_load_store_ != 0 ? load_store_.opens_at() : kNever);
-  if (next != kNever) wake_at(next);
+  for (; !news_.empty() && news_.front().cycle <= now; news_.pop_front()) {
+    std::invoke(news_.front().tell, from_dispatcher.operator->(), *news_.front().launch);
+  }
+  alarm_.set_no_later_than(std::min(next_busy_cycle(), news_.empty() ? kNever : news_.front().cycle));
 }
 
-void Sm::take_answers(Cycle now) {
-  while (Warp* warp = load_store_.write_back(now)) {
-    if (warp->state == WarpState::waits_for_memory) {
-      warp->state = WarpState::running;
-      warp->trace.prefetch();
-      schedule(*warp, now);
-    } else if (warp->state == WarpState::exited) {
-      drain_if_done(*warp);
+Cycle Sm::next_busy_cycle() const {
+  const Cycle load_store = waiting_for_load_store_ != 0 ? std::max(load_store_.opens_at(), simulated_ + 1) : kNever;
+  return std::min({agenda_.first_after(simulated_), load_store, load_store_.next_write_back(), next_start_});
+}
+
+void Sm::simulate(Cycle cycle) {
+  simulated_ = cycle;
+  while (load_store_.next_write_back() <= cycle) {
+    Warp& warp = load_store_.write_back();
+    if (warp.state == WarpState::waits_for_memory) {
+      warp.state = WarpState::running;
+      warp.trace.prefetch();
+      schedule(warp, cycle);
+    } else if (warp.state == WarpState::exited) {
+      drain_if_done(warp, cycle);
     }
   }
+  while (next_start_ <= cycle) {
+    ResidentBlock& block = *starting_.front();
+    starting_.pop_front();
+    next_start_ = starting_.empty() ? kNever : starting_.front()->started + config_.block_start_latency - 1;
+    set_going(block, cycle);
+  }
+  run_sub_cores(cycle);
 }
 
 void Sm::run_sub_cores(Cycle now) {
@@ -133,7 +138,10 @@ void Sm::issue(Warp& warp, Cycle now) {
 }
 
 TracedRun Sm::begin_run(Warp& warp) {
-  if (warp.trace.empty()) executor_.execute(warp);  // An ordered instruction, whose time has come.
+  if (warp.next->ordered) {
+    --ordered_ready_;
+    executor_.execute(warp);
+  }
   const auto run = warp.trace.take<TracedRun>(trace_pool_);
   warp.run_end = run.begin + run.length;
   warp.lanes = run.lanes;
@@ -188,6 +196,7 @@ void Sm::schedule(Warp& warp, Cycle now) {
     warp.state = WarpState::waits_for_memory;
   } else {
     sub_cores_[warp.sub_core].enqueue(warp, ready, now);
+    ordered_ready_ += instruction.ordered ? 1 : 0;
   }
 }
 
@@ -199,6 +208,22 @@ ResidentBlock& Sm::unused_block() {
 }
 
 void Sm::set_going(ResidentBlock& block, Cycle now) {
+  const Launch& launch = *block.launch;
+  const std::size_t registers = launch.info->scoreboard_registers + 1;
+  block.live_warps = block.undrained_warps = launch.footprint.warps;
+  block.warps.assign(block.live_warps, {});
+  block.scoreboards.assign(block.live_warps * registers, 0);
+  for (unsigned i = 0; i < block.live_warps; ++i) {
+    Warp& warp = block.warps[i];
+    warp.scoreboard = Scoreboard(&block.scoreboards[i * registers]);
+    warp.block = &block;
+    warp.kernel = launch.id;
+    warp.trace.open(trace_pool_);
+    warp.index = i;
+    warp.sub_core = std::ranges::min_element(sub_cores_, {}, &SubCore::warp_count) - sub_cores_.begin();
+    sub_cores_[warp.sub_core].admit(warp);
+  }
+  fit_caches_to(block, now);
   executor_.start(block);
   for (Warp& warp : block.warps) go_to_next_run(warp, now);
 }
@@ -223,16 +248,17 @@ void Sm::exit(Warp& warp, Cycle now) {
   ledger_.charge(warp.kernel)[Counter::warp_active_cycles] += now - block.started;
   if (--block.live_warps == 0) {
     shared_bytes_in_use_ -= block.launch->footprint.shared_bytes;
-    from_dispatcher->block_exited(*block.launch);
+    news_.push_back({now, &BlockSource::block_exited, block.launch});
   }
-  drain_if_done(warp);
+  drain_if_done(warp, now);
 }
 
-void Sm::drain_if_done(const Warp& warp) {
+void Sm::drain_if_done(const Warp& warp, Cycle now) {
   ResidentBlock& block = *warp.block;
   if (warp.accesses_in_flight != 0 || --block.undrained_warps != 0) return;
   unused_blocks_.push_back(&block);
-  if (Launch* launch = std::exchange(block.launch, nullptr)) from_dispatcher->block_drained(*launch);
+  if (Launch* launch = std::exchange(block.launch, nullptr))
+    news_.push_back({now, &BlockSource::block_drained, launch});
 }
 
 }  // namespace warpline

@@ -18,6 +18,9 @@ namespace warpline {
 
 /// A streaming multiprocessor. It times any instruction set that offers isa::Block: the executor turns a block into a
 /// trace for each warp, and the sub-cores issue those through the scoreboard, the units and the load/store unit.
+///
+/// A tick simulates up to SmConfig::lookahead() cycles, while the SM's state is in the host's cache. Whatever others
+/// can see still happens in its own cycle: requests, ordered instructions and news for the dispatcher.
 class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked {
  public:
   BlockTargetSocket from_dispatcher{"from_dispatcher"};
@@ -30,8 +33,15 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void abort() override;
 
  private:
+  struct News {
+    Cycle cycle;
+    void (BlockSource::*tell)(Launch&);
+    Launch* launch;
+  };
+
   void tick(Cycle now) override;
-  void take_answers(Cycle now);
+  [[nodiscard]] Cycle next_busy_cycle() const;
+  void simulate(Cycle cycle);
   void run_sub_cores(Cycle now);
 
   void issue(Warp& warp, Cycle now);
@@ -45,11 +55,15 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void set_going(ResidentBlock& block, Cycle now);
   void fit_caches_to(ResidentBlock& block, Cycle now);
   void exit(Warp& warp, Cycle now);
-  void drain_if_done(const Warp& warp);
+  void drain_if_done(const Warp& warp, Cycle now);
 
   Ledger& ledger_;
   std::vector<SubCore> sub_cores_;
-  std::vector<ResidentBlock*> arrived_blocks_;
+  Alarm alarm_{*this};
+  const Cycle lookahead_;
+  Cycle simulated_ = 0;  // The last cycle that is done.
+  Cycle next_start_ = kNever;
+  unsigned ordered_ready_ = 0;           // Warps that the sub-cores may choose, and whose next instruction is ordered.
   unsigned waiting_for_load_store_ = 0;  // A bit for each sub-core.
   Agenda agenda_;
   TracePool trace_pool_;
@@ -57,6 +71,8 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   LoadStoreUnit load_store_;
   Executor executor_;
 
+  std::deque<ResidentBlock*> starting_;
+  std::deque<News> news_;
   std::deque<ResidentBlock> blocks_;
   std::vector<ResidentBlock*> unused_blocks_;
   std::uint64_t shared_bytes_in_use_ = 0;

@@ -44,8 +44,10 @@ void SmConfig::declare(Parameters parameters) {
                  "From a branch to the warp's next instruction.");
   parameters.add("barrier_latency", barrier_latency, "cycles", {1, 10000},
                  "From the last arrival at a barrier until its warps go on.");
-  parameters.add("block_start_latency", block_start_latency, "cycles", {1, 10000},
+  parameters.add("block_start_latency", block_start_latency, "cycles", {2, 10000},
                  "From a block's arrival to its first instruction.");
+  parameters.add("write_back_latency", write_back_latency, "cycles", {2, 10000},
+                 "From the L1's response to its use. A hit takes this, l1.latency and one cycle to send.");
   parameters.add("shared_banks", shared_banks, "banks", {8, 64}, "4-byte banks of shared memory. A power of two.");
   parameters.add("shared_carveouts_kib", shared_carveouts_kib, "KiB", {0, 16384},
                  "Sizes below sm.shared_kib that shared memory can shrink to, leaving the rest to the L1.");

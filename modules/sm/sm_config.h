@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "warpline/core/occupancy.h"
 #include "warpline/core/parameters.h"
+#include "warpline/core/types.h"
 #include "warpline/isa/instruction.h"
 
 namespace warpline {
@@ -27,7 +29,8 @@ struct SmConfig {
       {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 17}, {16, 32}, {32, 2}, {16, 23}}};
   std::uint32_t branch_latency = 6;
   std::uint32_t barrier_latency = 20;
-  std::uint32_t block_start_latency = 20;
+  std::uint32_t block_start_latency = 24;
+  std::uint32_t write_back_latency = 20;
   std::uint32_t shared_banks = 32;
   std::vector<std::uint32_t> shared_carveouts_kib{0, 8, 16, 32, 64, 96};
   std::uint32_t load_store_queue = 16;
@@ -36,6 +39,8 @@ struct SmConfig {
   std::uint32_t constant_latency = 30;
 
   [[nodiscard]] const UnitConfig& unit(isa::Unit which) const { return units[static_cast<std::size_t>(which)]; }
+  /// Nothing from outside affects an SM sooner, so it can be simulated this many cycles ahead.
+  [[nodiscard]] Cycle lookahead() const { return std::min(block_start_latency, write_back_latency) - 2; }
   /// What shared memory takes from the L1 in order to hold `bytes`.
   [[nodiscard]] std::uint32_t carveout_kib(std::uint64_t bytes) const;
 

@@ -15,8 +15,6 @@ using isa::Action;
 using isa::Space;
 using isa::Unit;
 
-constexpr Cycle kWriteBackCycles = 2;
-
 /// One SM between stand-ins for the dispatcher and the L1.
 class Bench final : public sc_core::sc_module, private BlockSource {
  public:
@@ -38,7 +36,7 @@ class Bench final : public sc_core::sc_module, private BlockSource {
     const auto grid = script.grid(threads);
     launch_ = {chip.ledger.open(), &script.details, grid.get(), config.resources.footprint(threads, 16, shared_bytes),
                2};
-    sc_core::sc_start(sc_core::SC_ZERO_TIME);
+    sc_core::sc_start(1, sc_core::SC_US);
     started = now();
     to_sm_->start_block(launch_, 0);
     sc_core::sc_start();
@@ -50,6 +48,7 @@ class Bench final : public sc_core::sc_module, private BlockSource {
   [[nodiscard]] Cycle span() const { return issued[0].back() - issued[0].front(); }
   /// The same over all warps.
   [[nodiscard]] Cycle block_span() const { return exited - started - config.block_start_latency; }
+  [[nodiscard]] Cycle round_trip() const { return 1 + l1.latency + config.write_back_latency; }
   [[nodiscard]] std::uint64_t count(Counter counter) const { return chip.ledger.of(launch_.id)[counter]; }
 
   const SmConfig config;
@@ -121,7 +120,8 @@ TEST(Sm, TimesADataFreeScriptOf64Lanes) {
 
   const std::vector<Cycle>& issued = bench.issued[0];
   EXPECT_EQ(issued[9] - issued[0], 9 * 64 / config.unit(Unit::fp32).lanes);
-  EXPECT_EQ(issued[11] - issued[10], 1 + bench.l1.latency + kWriteBackCycles);  // It waits for the second of two lines.
+  EXPECT_EQ(issued[11] - issued[10],
+            1 + bench.round_trip());  // It waits for the second of two lines.
   EXPECT_EQ(bench.checker.read_sectors(), 64 * 4 / kSectorBytes);
   EXPECT_EQ(bench.count(Counter::thread_instructions), 64 * lines.size());
 }
@@ -134,8 +134,8 @@ TEST(Sm, AWaitHoldsTheWarpUntilFewEnoughAccessesAreInFlight) {
   bench.run({store, store, wait_for_all_but_one, control(Action::wait)});
 
   const std::vector<Cycle>& issued = bench.issued[0];
-  EXPECT_EQ(issued[2], issued[0] + bench.l1.latency + kWriteBackCycles);
-  EXPECT_EQ(issued[3], issued[1] + bench.l1.latency + kWriteBackCycles);
+  EXPECT_EQ(issued[2], issued[0] + bench.round_trip());
+  EXPECT_EQ(issued[3], issued[1] + bench.round_trip());
 }
 
 TEST(Sm, ABranchDelaysTheNextInstruction) {
@@ -175,7 +175,7 @@ TEST(Sm, ALoadIsReadyWhenItsLastLineIsAnswered) {
     const std::uint64_t before = bench.checker.requests();
     bench.run({access(Action::load, Space::global, 1, 0x4000, 4 * lines), use(1)});
     EXPECT_EQ(bench.checker.requests() - before, lines + 1);  // With the invalidation.
-    EXPECT_EQ(bench.span(), lines - 1 + bench.l1.latency + kWriteBackCycles);
+    EXPECT_EQ(bench.span(), lines - 1 + bench.round_trip());
   }
 }
 
@@ -183,7 +183,7 @@ TEST(Sm, ABlockExitsAtOnceButDrainsOnlyWhenItsStoresAreAnswered) {
   Bench bench;
   bench.run({access(Action::store, Space::global, 0, 0x4000, 4)});
   EXPECT_EQ(bench.exited, bench.issued[0][0]);
-  EXPECT_EQ(bench.drained, bench.exited + bench.l1.latency + 1);
+  EXPECT_EQ(bench.drained, bench.exited + bench.round_trip() - 1);
 }
 
 TEST(Sm, StopsIssuingAccessesWhileTheL1HoldsItBack) {
@@ -209,7 +209,7 @@ TEST(Sm, ConstantsMissOnceAndDistinctAddressesTakeTurns) {
   bench.run({uniform, use(1), uniform, use(1), access(Action::load, Space::constant, 1, 0x4000, 4, 8), use(1)});
 
   const std::vector<Cycle>& issued = bench.issued[0];
-  EXPECT_EQ(issued[1] - issued[0], bench.l1.latency + kWriteBackCycles);
+  EXPECT_EQ(issued[1] - issued[0], bench.round_trip());
   EXPECT_EQ(issued[3] - issued[2], bench.config.constant_latency);
   EXPECT_EQ(issued[5] - issued[4], bench.config.constant_latency + 7);
   EXPECT_EQ(bench.count(Counter::constant_misses), 1U);
@@ -286,7 +286,7 @@ TEST(Sm, RunsAnotherBlockAfterAFaultWithLoadsInFlight) {
   EXPECT_EQ(bench.drained, 0U);
 
   bench.run({access(Action::load, Space::global, 1, 0x4000, 4), use(1)});
-  EXPECT_EQ(bench.span(), bench.l1.latency + kWriteBackCycles);
+  EXPECT_EQ(bench.span(), bench.round_trip());
   EXPECT_EQ(bench.drained, bench.exited);
 }
 
