@@ -128,26 +128,34 @@ void LoadStoreUnit::tick(Cycle now) {
 }
 
 bool LoadStoreUnit::take_response(Request& response, Cycle now) {
-  const std::uint32_t cookie = response.cookie;
+  const Cycle cycle = now + write_back_latency_ - 1;
+  prefetch_host(&pending_[response.cookie]);
+  if (answers_.full()) answers_.set_capacity(2 * answers_.capacity());
+  answers_.push_back({response.cookie, cycle});
   chip_.requests.retire(response);
-  Pending& pending = pending_[cookie];
-  if (--pending.requests != 0) return true;
-
-  prefetch_host(pending.warp);
-  pending.scoreboard.prefetch();
-  answered_.push_back({cookie, now + write_back_latency_ - 1});
-  next_write_back_ = answered_.front().write_back;
-  alarm_.set_no_later_than(next_write_back_);
+  next_write_back_ = std::min(next_write_back_, cycle);
+  alarm_.set_no_later_than(cycle);
   return true;
 }
 
-Warp& LoadStoreUnit::write_back() {
-  Pending& pending = pending_[unused_pending_.emplace_back(answered_.front().pending)];
-  pending.scoreboard.set(pending.destinations, next_write_back_ + 1);
+void LoadStoreUnit::prefetch_answered() const {
+  for (const Answer& answer : answers_) {
+    prefetch_host(pending_[answer.pending].warp);
+    pending_[answer.pending].scoreboard.prefetch();
+  }
+}
+
+Warp* LoadStoreUnit::write_back() {
+  const Answer answer = answers_.front();
+  answers_.pop_front();
+  next_write_back_ = answers_.empty() ? kNever : answers_.front().write_back;
+  Pending& pending = pending_[answer.pending];
+  if (--pending.requests != 0) return nullptr;
+
+  unused_pending_.push_back(answer.pending);
+  pending.scoreboard.set(pending.destinations, answer.write_back + 1);
   --pending.warp->accesses_in_flight;
-  answered_.erase(answered_.begin());
-  next_write_back_ = answered_.empty() ? kNever : answered_.front().write_back;
-  return *pending.warp;
+  return pending.warp;
 }
 
 }  // namespace warpline

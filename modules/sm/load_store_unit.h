@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -35,8 +36,10 @@ class LoadStoreUnit final : private Clocked {
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
 
   [[nodiscard]] Cycle next_write_back() const { return next_write_back_; }
-  /// Makes the results of the oldest answered access ready for the next cycle, and gives its warp.
-  Warp& write_back();
+  /// Takes the oldest response. If that completes an access, its results are ready in the next cycle and this gives
+  /// its warp.
+  Warp* write_back();
+  void prefetch_answered() const;
 
  private:
   /// An instruction whose requests are out. Their cookie is its index.
@@ -75,7 +78,7 @@ class LoadStoreUnit final : private Clocked {
   TracePool& pool_;
   std::vector<Pending> pending_{1};
   std::vector<std::uint32_t> unused_pending_;
-  std::vector<Answer> answered_;
+  boost::circular_buffer<Answer> answers_{16};
   const SmConfig& config_;
   std::vector<std::uint64_t> constant_tags_;
   InitiatorPort to_l1_;

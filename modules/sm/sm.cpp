@@ -59,6 +59,7 @@ void Sm::abort() {
 
 [[gnu::flatten]] void Sm::tick(Cycle now) {
   if (!alarm_.ring(now)) return;
+  if (ordered_ready_ == 0) prefetch_warps();
   try {
     for (Cycle cycle = std::max(next_busy_cycle(), now); cycle <= (ordered_ready_ == 0 ? now + lookahead_ : now);
          cycle = next_busy_cycle()) {
@@ -73,6 +74,19 @@ void Sm::abort() {
   alarm_.set_no_later_than(std::min(next_busy_cycle(), news_.empty() ? kNever : news_.front().cycle));
 }
 
+// Other SMs have had the host's cache since the last tick. Missing it all at once is far cheaper than one by one.
+void Sm::prefetch_warps() const {
+  for (const SubCore& sub_core : sub_cores_) sub_core.prefetch();
+  load_store_.prefetch_answered();
+  for (const SubCore& sub_core : sub_cores_) sub_core.for_each_enqueued([](const Warp& warp) { prefetch_host(&warp); });
+  for (const SubCore& sub_core : sub_cores_) {
+    sub_core.for_each_enqueued([](const Warp& warp) {
+      warp.scoreboard.prefetch();
+      warp.trace.prefetch();
+    });
+  }
+}
+
 Cycle Sm::next_busy_cycle() const {
   const Cycle load_store = waiting_for_load_store_ != 0 ? std::max(load_store_.opens_at(), simulated_ + 1) : kNever;
   return std::min({agenda_.first_after(simulated_), load_store, load_store_.next_write_back(), next_start_});
@@ -81,14 +95,7 @@ Cycle Sm::next_busy_cycle() const {
 void Sm::simulate(Cycle cycle) {
   simulated_ = cycle;
   while (load_store_.next_write_back() <= cycle) {
-    Warp& warp = load_store_.write_back();
-    if (warp.state == WarpState::waits_for_memory) {
-      warp.state = WarpState::running;
-      warp.trace.prefetch();
-      schedule(warp, cycle);
-    } else if (warp.state == WarpState::exited) {
-      drain_if_done(warp, cycle);
-    }
+    if (Warp* warp = load_store_.write_back()) resume(*warp, cycle);
   }
   while (next_start_ <= cycle) {
     ResidentBlock& block = *starting_.front();
@@ -97,6 +104,16 @@ void Sm::simulate(Cycle cycle) {
     set_going(block, cycle);
   }
   run_sub_cores(cycle);
+}
+
+void Sm::resume(Warp& warp, Cycle now) {
+  if (warp.state == WarpState::waits_for_memory) {
+    warp.state = WarpState::running;
+    warp.trace.prefetch();
+    schedule(warp, now);
+  } else if (warp.state == WarpState::exited) {
+    drain_if_done(warp, now);
+  }
 }
 
 void Sm::run_sub_cores(Cycle now) {

@@ -40,8 +40,10 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   };
 
   void tick(Cycle now) override;
+  void prefetch_warps() const;
   [[nodiscard]] Cycle next_busy_cycle() const;
   void simulate(Cycle cycle);
+  void resume(Warp& warp, Cycle now);
   void run_sub_cores(Cycle now);
 
   void issue(Warp& warp, Cycle now);

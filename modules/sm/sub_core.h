@@ -3,7 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "warpline/core/bits.h"
@@ -58,6 +60,20 @@ class alignas(64) SubCore {
     wants_[unit] &= ~bit(slot);
     free_from_[unit] = now + occupancy_[unit];
     return warps_[slot];
+  }
+
+  void prefetch() const {
+    prefetch_host(&free_from_);
+    prefetch_host(&warps_);
+    for (unsigned cycle = 0; cycle < kSmHorizon; cycle += 16) prefetch_host(&waking_[cycle]);
+    prefetch_host(scheduler_.get());
+  }
+
+  /// Calls `visit` with each warp that is enqueued.
+  template <typename Visit>
+  void for_each_enqueued(Visit visit) const {
+    const SlotMask enqueued = std::reduce(wants_.begin(), wants_.end(), SlotMask{0}, std::bit_or());
+    for_each_bit(enqueued, [&](unsigned slot) { visit(*warps_[slot]); });
   }
 
   /// The warps that wait only for their turn or their unit.

@@ -107,14 +107,13 @@ class Trace {
       read_ = chunk->next->entries.data();
       pool.give_back(chunk);
     }
-    prefetch();
+    prefetch_host(chunk_of(read_ + 64) != chunk ? static_cast<const void*>(chunk->next) : read_ + 64);
     return entry;
   }
 
   void prefetch() const {
-    const bool ends_chunk = chunk_of(read_ + 64) != chunk_of(read_);
     prefetch_host(read_);
-    prefetch_host(ends_chunk ? static_cast<const void*>(chunk_of(read_)->next) : read_ + 64);
+    prefetch_host(read_ + 64);
   }
 
  private:

@@ -47,6 +47,7 @@ class Scoreboard {
     prefetch_host(ready_);
     prefetch_host(ready_ + 8);
     prefetch_host(ready_ + 16);
+    prefetch_host(ready_ + 24);
   }
 
   void hold_until(Cycle cycle) { ready_[isa::kNoRegister] = cycle; }
