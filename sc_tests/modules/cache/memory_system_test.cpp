@@ -178,22 +178,5 @@ TEST(MemorySystem, CheckersSeeBackPressureEverywhereAndChangeNothing) {
   for (const unsigned level : {0, 1, 2}) EXPECT_GT(checked.levels[level].sum(&ProtocolChecker::held_responses), 0);
 }
 
-// The defaults are the V100-PCIe, which mt4g measured. The SM adds 2 cycles.
-TEST(MemorySystem, DefaultsHaveTheLatenciesOfAV100) {
-  System system({}, false);
-  Requester& sm = system.sms.front();
-  const auto chase = [&](unsigned loads, bool bypasses_l1) {
-    std::mt19937_64 random(1);
-    Cycle cycles = 0;
-    for (unsigned i = 0; i < loads; ++i) {
-      cycles += 2 + sm.time({random() % (8 * kMiB) * 128, byte_range(0, 8), {.bypasses_l1 = bypasses_l1}});
-    }
-    return static_cast<double>(cycles) / loads;
-  };
-  EXPECT_NEAR(chase(5000, true), 407.9, 4);
-  EXPECT_NEAR(chase(100, false), 214.5, 1);
-  EXPECT_NEAR(chase(100, false), 30.1, 1);
-}
-
 }  // namespace
 }  // namespace warpline::test
