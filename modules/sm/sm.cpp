@@ -274,8 +274,9 @@ void Sm::drain_if_done(const Warp& warp, Cycle now) {
   ResidentBlock& block = *warp.block;
   if (warp.accesses_in_flight != 0 || --block.undrained_warps != 0) return;
   unused_blocks_.push_back(&block);
-  if (Launch* launch = std::exchange(block.launch, nullptr))
+  if (Launch* launch = std::exchange(block.launch, nullptr)) {
     news_.push_back({now, &BlockSource::block_drained, launch});
+  }
 }
 
 }  // namespace warpline

@@ -2,6 +2,7 @@
 """Runs clang-tidy in parallel, skipping each source that passed before with the same text, headers and settings.
 
 Usage: tidy.py BUILD_FOLDER FILE...    A header is checked through the sources that include it.
+CUDA sources are skipped, since clang 14 cannot parse the headers of CUDA 13.
 """
 
 import functools
@@ -52,7 +53,7 @@ def passes(build: Path, settings: bytes, entry: dict[str, str]) -> bool:
 def main() -> int:
     build = Path(sys.argv[1])
     commands = {Path(e["file"]).resolve(): e for e in json.loads((build / "compile_commands.json").read_text())}
-    sources = [Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")]
+    sources = [Path(name).resolve() for name in sys.argv[2:] if name.endswith((".c", ".cpp"))]
     for source in sources:
         if source not in commands:
             print(f"not checked by clang-tidy, since {build} does not compile it: {source}", file=sys.stderr)
