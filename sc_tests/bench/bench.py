@@ -103,12 +103,12 @@ class Bench:
         print(f"\n{size + ' size':14}{'interface':12}{'CPU s':>9}{'warp instructions':>19}{'million/s':>11}{'MiB':>7}")
         rates: dict[str, list[float]] = {interface: [] for interface in self.options.interface}
         for name in self.options.workloads:
-            for interface in rates:
+            for interface, values in rates.items():
                 if interface == "yaml" and name in EXTRA_WORKLOADS:
                     continue
                 runs = self.options.repeat if size == "small" else 1
                 cost, instructions = self.run(name, WORKLOADS[name][size].split(), interface, runs)
-                rates[interface].append(rate := instructions / cost.cpu_s / 1e6)
+                values.append(rate := instructions / cost.cpu_s / 1e6)
                 print(f"{name:14}{interface:12}{cost.cpu_s:9.3f}{instructions:19,}{rate:11.2f}{cost.peak_mib:7.0f}")
         for interface, values in rates.items():
             if values:
