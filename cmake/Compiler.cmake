@@ -19,6 +19,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 if(WARPLINE_SANITIZERS)
   add_compile_options(-fsanitize=${WARPLINE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # AddressSanitizer cannot follow SystemC's threads, whose stacks an exception would leave poisoned.
+  add_compile_options(--param=asan-stack=0)
   add_link_options(-fsanitize=${WARPLINE_SANITIZERS})
 endif()
 

@@ -8,5 +8,6 @@ target_compile_options(warpline-redirect PRIVATE -fno-sanitize=all)
 
 add_executable(warpline main.cpp)
 target_link_libraries(warpline PRIVATE warpline::cli CLI11::CLI11 fmt::fmt)
+target_link_options(warpline PRIVATE LINKER:--as-needed)  # It reads the modules' configs, but never simulates.
 target_compile_definitions(warpline PRIVATE WARPLINE_VERSION="${PROJECT_VERSION}")
 add_dependencies(warpline warpline-redirect)
