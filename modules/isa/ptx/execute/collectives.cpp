@@ -8,20 +8,26 @@ namespace {
 
 using lanes::S32, lanes::U32;
 
-/// The lanes that take part, and what they offer.
+/// The lanes that take part.
 struct Group {
   Mask present;
   const Row& members;
+
+  Group(const Op& op, const Context& context, Mask active)
+      : present(context.warp.exchanging ? context.warp.exchange().lanes : active), members(context.row(op.in[0])) {}
+
+  [[nodiscard]] Mask members_of(unsigned lane) const { return members[lane] & present; }
+};
+
+/// A group whose lanes offer words, as they do to all but a vote.
+struct OfferingGroup : Group {
   const Row& low;
   const Row& high;
 
-  Group(const Op& op, const Context& context, Mask active)
-      : present(context.warp.exchanging ? context.warp.exchange().lanes : active),
-        members(context.row(op.in[0])),
+  OfferingGroup(const Op& op, const Context& context, Mask active)
+      : Group(op, context, active),
         low(context.warp.exchanging ? context.warp.exchange().offered[0] : context.row(op.in[1])),
         high(context.warp.exchanging ? context.warp.exchange().offered[1] : context.row(op.in[2])) {}
-
-  [[nodiscard]] Mask members_of(unsigned lane) const { return members[lane] & present; }
 };
 
 template <typename Kind>
@@ -32,7 +38,7 @@ Kind kind_of(const Op& op) {
 struct Shuffle {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active) {
-    const Group group(op, context, active);
+    const OfferingGroup group(op, context, active);
     const Row& operand = context.row(op.in[3]);
     const Row& control = context.row(op.in[4]);
     const auto kind = kind_of<ShuffleKind>(op);
@@ -65,7 +71,8 @@ struct Vote {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active) {
     const Group group(op, context, active);
-    const Mask ayes = context.warp.exchanging ? Path::nonzero(group.low) : context.mask(op.in[1]);
+    const Mask ayes =
+        context.warp.exchanging ? Path::nonzero(context.warp.exchange().offered[0]) : context.mask(op.in[1]);
     const Row ballots = lanes::make_row([&](unsigned lane) { return group.members_of(lane) & ayes; });
     const auto kind = kind_of<VoteKind>(op);
     if (kind == VoteKind::ballot) return lanes::assign<Path>(context.row(op.out[0]), ballots, active);
@@ -78,7 +85,7 @@ struct Vote {
 struct Match {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active) {
-    const Group group(op, context, active);
+    const OfferingGroup group(op, context, active);
     Row result{};
     Mask agreed = 0;
     for (const unsigned lane : LanesOf{active}) {
@@ -103,7 +110,7 @@ void reduce(const Op& op, Context& context, Mask active) {
                                                         lanes::bit_xor<U32>,
                                                         [](U32 a, U32 b) -> U32 { return lanes::minimum<S32>(a, b); },
                                                         [](U32 a, U32 b) -> U32 { return lanes::maximum<S32>(a, b); }};
-  const Group group(op, context, active);
+  const OfferingGroup group(op, context, active);
   Row result{};
   for (Mask rest = active; rest != 0;) {
     const unsigned leader = lanes::first_lane(rest);
