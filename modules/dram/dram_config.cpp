@@ -2,22 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
+#include "warpline/core/config_checks.h"
 #include "warpline/core/types.h"
 #include "warpline/dram/dram_scheduler.h"
 
 namespace warpline {
-namespace {
-
-void require_power_of_two(const char* key, std::uint32_t value) {
-  if (!std::has_single_bit(value)) {
-    throw ConfigError(
-        fmt::format("dram.{} is {}, but must be a power of two, such as {}", key, value, std::bit_floor(value)));
-  }
-}
-
-}  // namespace
 
 void DramConfig::declare(Parameters parameters) {
   constexpr Range kDelay{0, 10000};
@@ -48,9 +37,9 @@ void DramConfig::declare(Parameters parameters) {
 }
 
 void DramConfig::validate() const {
-  require_power_of_two("bus_bits", bus_bits);
-  require_power_of_two("bank_groups", bank_groups);
-  require_power_of_two("row_bytes", row_bytes);
+  require_power_of_two("dram.bus_bits", bus_bits);
+  require_power_of_two("dram.bank_groups", bank_groups);
+  require_power_of_two("dram.row_bytes", row_bytes);
   if (banks() > kMaxBanks) {
     throw ConfigError(fmt::format("dram.banks_per_group is {}, but with {} dram.bank_groups must be at most {}",
                                   banks_per_group, bank_groups, kMaxBanks / bank_groups));

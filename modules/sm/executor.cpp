@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "warpline/core/local_memory.h"
 #include "warpline/sm/shared_banks.h"
 
 namespace warpline {
@@ -11,7 +12,6 @@ using isa::Space;
 
 constexpr unsigned kTraceEntries = 128;  // More make fewer returns to a block's registers, but take more cache.
 constexpr unsigned kWordBytes = 4;
-constexpr unsigned kLocalMemoryShare = 16;  // Local memory lives in the top sixteenth of the device's.
 
 void free_unless_ordered(ResidentBlock& block, isa::WarpMask warps) {
   for_each_bit(warps, [&](unsigned warp) { block.free_to_run |= block.code->next(warp).ordered ? 0 : bit(warp); });
@@ -94,7 +94,7 @@ void Executor::trace_local(Warp& warp, TracedRun& run) {
   const std::uint64_t warp_rows = divide_up(warp.block->launch->info->local_bytes, kWordBytes);
   const std::uint64_t warp_number =
       sm_index_ * round_up(sm.max_warps, sm.sub_cores) + warp.slot * sm.sub_cores + warp.sub_core;
-  const std::uint64_t area_bytes = chip_.memory.capacity() / kLocalMemoryShare;
+  const std::uint64_t area_bytes = local_memory_bytes(chip_.memory.capacity());
   const std::uint64_t base = chip_.memory.capacity() - area_bytes;
   const std::uint64_t warp_offset = warp_number * warp_rows * row_bytes;
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
+#include "warpline/core/config_checks.h"
 #include "warpline/core/types.h"
 #include "warpline/sm/warp_scheduler.h"
 
@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::array<const char*, isa::kUnitCount> kUnitNames{"integer", "fp32",   "fp64",    "fp16",
                                                               "special", "tensor", "control", "load_store"};
-
-void require_power_of_two(const char* key, std::uint32_t value) {
-  if (!std::has_single_bit(value)) throw ConfigError(fmt::format("{} is {}, but must be a power of two", key, value));
-}
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "warpline/core/local_memory.h"
 #include "warpline/driver/channel.h"
 #include "warpline/driver/free_ranges.h"
 #include "warpline/driver/streams.h"
@@ -15,7 +16,6 @@ constexpr Address kFirstDeviceAddress = Address{1} << 41;
 constexpr std::uint64_t kDeviceAddressBytes = std::uint64_t{1} << 45;
 constexpr std::uint64_t kGuardBytes = 2 * kMiB;  // Twice the widest read slack, so an overrun names its own allocation.
 constexpr std::uint64_t kPhysicalGranule = 512;
-constexpr std::uint64_t kLocalMemoryShare = 16;  // The GPU keeps the top 1/16 of its memory for threads' stacks.
 
 std::uint64_t address_span(std::uint64_t bytes) { return round_up(bytes, kGuardBytes) + kGuardBytes; }
 std::uint64_t physical_span(std::uint64_t bytes) { return round_up(bytes, kPhysicalGranule); }
@@ -32,7 +32,7 @@ Memory::Memory(Channel& channel, Streams& streams, std::uint64_t device_bytes)
     : channel_(channel),
       streams_(streams),
       addresses_(std::make_unique<FreeRanges>(kFirstDeviceAddress, kDeviceAddressBytes)),
-      physical_(std::make_unique<FreeRanges>(0, device_bytes - device_bytes / kLocalMemoryShare)) {}
+      physical_(std::make_unique<FreeRanges>(0, device_bytes - local_memory_bytes(device_bytes))) {}
 
 Memory::~Memory() = default;
 
