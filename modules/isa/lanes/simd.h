@@ -49,10 +49,11 @@ struct Portable {
 
 #if defined(__x86_64__)
 
-#define WARPLINE_AVX2 gnu::target("avx2,fma,bmi,bmi2")
-#define WARPLINE_AVX512 gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq,avx512cd")
+#define WARPLINE_AVX2 gnu::target("avx2,fma,f16c,bmi,bmi2")
+#define WARPLINE_AVX512 gnu::target("avx2,fma,f16c,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq,avx512cd")
 
 struct Avx2 : Portable {
+  /// Every processor that has these also has F16C.
   static bool supported() {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   }
