@@ -65,10 +65,10 @@ void check_cuda_linkage(const std::filesystem::path& program) {
         "{} has the CUDA runtime linked statically, which is nvcc's default, so Warpline cannot replace it. {}",
         program.string(), kHowToRebuild));
   }
-  if (!linkage.shared_runtime.empty() && linkage.shared_runtime != kRuntimeName) {
-    throw std::runtime_error(
-        fmt::format("{} needs {}, but Warpline provides {}. Rebuild it with CUDA 13 and `nvcc -cudart shared`.",
-                    program.string(), linkage.shared_runtime, kRuntimeName));
+  if (!linkage.shared_runtime.empty() && linkage.shared_runtime != kRuntimeName &&
+      linkage.shared_runtime != "libcudart.so.12") {
+    throw std::runtime_error(fmt::format("{} needs {}, but Warpline provides CUDA 12 and 13. {}", program.string(),
+                                         linkage.shared_runtime, kHowToRebuild));
   }
 }
 

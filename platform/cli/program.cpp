@@ -21,7 +21,7 @@ void redirect_cuda_runtime() {
         "{} is missing, so only workload files can run. scripts/quickstart installs a CUDA toolkit and builds it.",
         (libraries / kRuntimeName).string()));
   }
-  setenv("WARPLINE_CUDART", (libraries / kRuntimeName).c_str(), 1);
+  setenv("WARPLINE_LIBRARIES", libraries.c_str(), 1);
   append_to_variable("LD_AUDIT", ':', libraries / "libwarpline-redirect.so");
 }
 

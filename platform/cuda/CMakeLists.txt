@@ -2,36 +2,40 @@ if(NOT CUDAToolkit_FOUND)
   return()
 endif()
 
-# The names to export and the names of the errors come from the toolkit.
-function(warpline_write_list file macro names)
-  list(REMOVE_DUPLICATES names)
-  list(TRANSFORM names REPLACE "^.*[ \t](_*cuda[A-Za-z0-9_]+).*$" "${macro}(\\1)")
-  list(JOIN names "\n" lines)
-  file(CONFIGURE OUTPUT ${file} CONTENT "${lines}\n")
-endfunction()
-
-execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_CUDART} OUTPUT_VARIABLE symbols
-                COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL " _*cuda[A-Za-z0-9_]+" exports "${symbols}")
-warpline_write_list(cuda_exports.inc WARPLINE_EXPORT "${exports}")
-
-find_file(WARPLINE_CUDA_TYPES driver_types.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
-file(STRINGS ${WARPLINE_CUDA_TYPES} errors REGEX "^ +cuda(Success|Error[A-Za-z0-9]+) *= *[0-9]+,? *$")
-warpline_write_list(cuda_errors.inc WARPLINE_ERROR "${errors}")
+include(libraries/Names.cmake)
 
 warpline_library(cuda PUBLIC warpline::driver
                  PRIVATE PkgConfig::zstd PkgConfig::lz4 PkgConfig::elf fmt::fmt ${CMAKE_DL_LIBS})
 target_include_directories(warpline_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB per_thread_sources CONFIGURE_DEPENDS api/*_in_stream.cpp)
-add_library(cudart_per_thread OBJECT ${per_thread_sources})
-target_compile_definitions(cudart_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
-target_link_libraries(cudart_per_thread PUBLIC warpline::cuda fmt::fmt)
+# One shared library holds the simulator and every call, so that a process has one GPU whichever APIs it uses.
+file(GLOB call_sources CONFIGURE_DEPENDS api/*.cpp cuda12/*.cpp driver_api/*.cpp)
+add_library(warpline-cuda SHARED ${call_sources})
+target_link_options(warpline-cuda PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libraries/core.map
+                                          LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete LINKER:-Bsymbolic)
+set_target_properties(warpline-cuda PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libraries/core.map)
 
-file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
-add_library(cudart SHARED ${api_sources})
-target_link_libraries(cudart PRIVATE cudart_per_thread)
-target_link_options(cudart PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                                   LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete LINKER:-Bsymbolic)
-set_target_properties(cudart PROPERTIES SOVERSION 13 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(cudart cudart_per_thread PROPERTIES CXX_VISIBILITY_PRESET default)
+list(FILTER call_sources INCLUDE REGEX "_in_stream\\.cpp$")
+add_library(cuda_per_thread OBJECT ${call_sources})
+target_compile_definitions(cuda_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+target_link_libraries(cuda_per_thread PUBLIC warpline::cuda fmt::fmt)
+
+target_link_libraries(warpline-cuda PRIVATE cuda_per_thread ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
+set_source_files_properties(driver_api/contexts.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
+set_target_properties(warpline-cuda cuda_per_thread PROPERTIES CXX_VISIBILITY_PRESET default)
+
+# The libraries that programs link only jump to it.
+function(warpline_thin_library target name version)
+  add_library(${target} SHARED libraries/forward.c)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(${target} PRIVATE WARPLINE_FORWARDS="${target}_forwards.inc")
+  target_link_libraries(${target} PRIVATE warpline-cuda)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${version} BUILD_RPATH_USE_ORIGIN ON)
+  add_dependencies(cudart ${target})
+endfunction()
+
+add_custom_target(cudart)
+warpline_thin_library(cudart13 cudart 13 LINKER:--default-symver)
+warpline_thin_library(cudart12 cudart 12 LINKER:--default-symver)
+warpline_thin_library(cuda_driver cuda 1)

@@ -11,7 +11,8 @@ namespace {
 
 std::atomic<bool> started = false;
 std::atomic<cudaError_t> sticky_error = cudaSuccess;
-thread_local cudaError_t last_error = cudaSuccess;
+std::atomic<bool> runtime_in_use = false;
+thread_local ThreadState thread_state;
 
 cudaError_t outcome_of(const std::function<void(Device&)>& body) {
   try {
@@ -49,6 +50,7 @@ driver::Session& session() {
 
 cudaError_t inquire(const std::function<void(Device&)>& body) {
   if (session().is_inherited()) return fail(cudaErrorInitializationError);
+  if (!thread_state.in_driver_call) runtime_in_use = thread_state.called_runtime = true;
   const auto turn = session().device().take_turn();
   const cudaError_t code = outcome_of(body);
   const auto& failure = session().device().failure();
@@ -71,15 +73,18 @@ cudaError_t ask_if_ready(const std::function<bool(Device&)>& body) {
 
 cudaError_t peek_last_error() {
   const cudaError_t sticky = sticky_error;
-  return sticky != cudaSuccess ? sticky : last_error;
+  return sticky != cudaSuccess ? sticky : thread_state.last_error;
 }
 
 cudaError_t take_last_error() {
   const cudaError_t code = peek_last_error();
-  last_error = cudaSuccess;
+  thread_state.last_error = cudaSuccess;
   return code;
 }
 
-cudaError_t fail(cudaError_t code) { return last_error = code; }
+cudaError_t fail(cudaError_t code) { return thread_state.last_error = code; }
+
+ThreadState& this_thread() { return thread_state; }
+bool runtime_is_in_use() { return runtime_in_use; }
 
 }  // namespace warpline::cuda

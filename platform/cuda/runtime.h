@@ -31,6 +31,16 @@ cudaError_t take_last_error();
 /// Makes `code` this thread's last error, and returns it.
 cudaError_t fail(cudaError_t code);
 
+/// What runtime calls leave behind on a thread. A driver call that is served by them puts it back as it was.
+struct ThreadState {
+  cudaError_t last_error = cudaSuccess;
+  bool called_runtime = false;  // Since the thread's last driver call.
+  bool in_driver_call = false;
+};
+ThreadState& this_thread();
+/// Whether the program itself has called the runtime, which starts the driver and its primary context.
+bool runtime_is_in_use();
+
 inline void require_device(int ordinal) { require(ordinal == 0, cudaErrorInvalidDevice); }
 
 }  // namespace warpline::cuda

@@ -5,7 +5,7 @@ endif()
 warpline_tests(cuda warpline::test_shell fmt::fmt)
 target_compile_definitions(cuda_tests PRIVATE
   PACKAGED_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/packaged.cu"
-  NVIDIA_RUNTIME="${CUDA_CUDART}" OUR_RUNTIME="$<TARGET_FILE:cudart>")
+  NVIDIA_RUNTIME="${CUDA_CUDART}" OUR_RUNTIME="$<TARGET_FILE:cudart13>")
 
 function(add_program name)
   warpline_cuda_program(${name} ${ARGN})

@@ -154,11 +154,11 @@ TEST_F(Runtime, StartedDirectlyItSaysHowToStart) {
   expect_ending("LD_LIBRARY_PATH=$(dirname '" OUR_RUNTIME "') packaged_zstd", 2, {"warpline run -- packaged_zstd"});
 }
 
-TEST_F(Runtime, ItExportsWhatNvidiasLibraryDoesAndScMain) {
+TEST_F(Runtime, ItExportsWhatNvidiasLibraryDoes) {
   expect_ending("names() { nm -D --defined-only --format=just-symbols \"$1\" | sort; }; diff <(names '" NVIDIA_RUNTIME
                 "') <(names '" OUR_RUNTIME "') | grep '^[<>]'; true",
                 0);
-  EXPECT_EQ(out, "> sc_main@@libcudart.so.13\n");
+  EXPECT_EQ(out, "");
 }
 
 }  // namespace
