@@ -4,4 +4,4 @@ endif()
 
 warpline_cuda_program(startup startup.cu)
 add_custom_target(bench_programs)
-add_dependencies(bench_programs startup_program workload_programs warpline warpline-workload cudart)
+add_dependencies(bench_programs startup_program workloads_tests warpline warpline-workload cudart)

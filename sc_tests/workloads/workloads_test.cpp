@@ -17,7 +17,7 @@ class Workload : public ShellTest, public testing::WithParamInterface<std::strin
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(All, Workload, testing::Values(WORKLOAD_NAMES), [](const auto& name) { return name.param; });
+INSTANTIATE_TEST_SUITE_P(All, Workload, testing::Values(PROGRAM_NAMES), [](const auto& name) { return name.param; });
 
 // The extra workloads print a digest of their results, so equal output means equal bits.
 TEST_P(Workload, PassesWithTheSameOutputOnEveryGpuAndInEveryMode) {

@@ -1,0 +1,25 @@
+// Each program checks one feature of CUDA, and passes on a real GPU too.
+#include "warpline/test_shell/shell.h"
+
+namespace warpline::test {
+namespace {
+
+class Program : public ShellTest, public testing::WithParamInterface<std::string> {
+ protected:
+  void expect_pass(const std::string& options) {
+    expect_ending("warpline run --gpu rtx3090 --out out " + options + " -- " + GetParam(), 0);
+    EXPECT_THAT(out, testing::EndsWith("PASS\n"));
+    EXPECT_EQ(report()["complete"], true);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(All, Program, testing::Values(PROGRAM_NAMES), [](const auto& name) { return name.param; });
+
+TEST_P(Program, PassesWhenTimed) { expect_pass(""); }
+
+TEST_P(Program, PassesInFunctionalMode) { expect_pass("--mode functional"); }
+
+TEST_P(Program, PassesWithoutLowering) { expect_pass("--set ptx.lower=false"); }
+
+}  // namespace
+}  // namespace warpline::test
