@@ -45,7 +45,8 @@ power:
 
     # Estimates.
     lanes_fp16: 5
-    lanes_tensor: 100
+    tensor_active_cycles: 150  # 66 W with every tensor unit busy.
+    texture_fetches: 600
     constant_requests: 30
     constant_misses: 900
     l2_atomic_sectors: 640

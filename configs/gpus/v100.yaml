@@ -30,6 +30,9 @@ sm:
     fp16: { lanes: 16, latency: 6 }
     special: { lanes: 4, latency: 17 }      # A sine takes 21 with its range reduction.
     load_store: { lanes: 16, latency: 23 }  # Measured on a V100-PCIe: 23.5 (mt4g).
+  texture:
+    lanes: 4     # Datasheet: 320 texture units.
+    latency: 35  # Measured on a V100-PCIe: 65 cycles, against 30 for a load (mt4g).
   # Assumed.
   branch_latency: 6
   barrier_latency: 20

@@ -27,6 +27,10 @@ namespace warpline {
   X(warp_active_cycles)    /* Summed over resident warps. */ \
   X(shared_accesses)       /* Warp instructions. */ \
   X(shared_wavefronts)     /* Passes through the banks: one per access, plus conflicts. */ \
+  X(tensor_multiply_adds)  /* Leaving out the zeros of a sparse matrix. */ \
+  X(tensor_active_cycles)  /* Summed over the sub-cores' tensor units. */ \
+  X(texture_fetches)       /* Warp instructions, of textures and surfaces. */ \
+  X(async_copies)          /* Warp instructions. Their sectors and wavefronts count as those of loads and stores. */ \
   X(constant_requests)     /* Distinct addresses. */ \
   X(constant_misses) \
   X(constant_fill_sectors) /* Read from L2 for those misses. No l1_* counter includes them. */ \

@@ -26,12 +26,33 @@ inline constexpr std::size_t kUnitCount = 8;
 enum class Action : std::uint8_t {
   compute,  // Its result is ready after its unit's latency.
   branch,
-  wait,  // Issues once the warp has at most `wait_limit` accesses in flight. A fence waits for none.
   shuffle,
-  load,  // From here on, accesses. Only a run's first instruction can be one.
+  commit_copies,    // Closes the warp's open group of copies.
+  multiply,         // Of matrices. It takes two entries: the second only names the registers that the first cannot.
+  wait,             // Issues once the warp has at most `wait_limit` accesses in flight. A fence waits for none.
+  wait_for_copies,  // Issues once all but the newest `wait_limit` groups of copies have landed.
+  load,             // From here on, accesses. Only a run's first instruction can be one.
   store,
   atomic,
+  load_matrix,  // From shared memory, eight lanes at a time.
+  texture,      // A load through the texture unit.
+  prefetch,     // A load that has no result.
+  copy,         // Loads the global lanes of its access into the shared ones, while the warp goes on.
+  poll,         // From here on, uses of a barrier in shared memory. They are ordered, and report their Progress.
+  arrive,
+  arrive_after_copies,  // Others see the arrival only when the warp's copies so far have landed.
 };
+
+/// What a use of a barrier in shared memory found or brought about.
+enum class Progress : std::uint8_t {
+  none,
+  stuck,  // No lane of the warp can get past its poll yet.
+  phase_complete,
+};
+
+/// What a tensor unit multiplies. Each has its own rate. `f16` also adds in 16 bits, and `f16_f32` in 32.
+enum class MatrixFormat : std::uint8_t { f16, f16_f32, bf16, tf32, f64, fp8, int8, int4, b1 };
+inline constexpr std::size_t kMatrixFormatCount = 9;
 
 /// Names a value for the scoreboard: any kind of register, from 1 to KernelInfo::scoreboard_registers.
 using Register = std::uint16_t;
@@ -46,6 +67,8 @@ struct Instruction {
   /// It sees or shows when it executes, as atomics, volatile accesses, fences and clock reads do, so it executes as it
   /// issues. Any other may execute earlier, in program order. Only a run's first instruction can be ordered.
   bool ordered = false;
+  MatrixFormat format = MatrixFormat::f16;  // These two are of a multiply.
+  std::uint16_t multiply_adds = 0;
   std::array<Register, 4> writes{};  // Both are filled from the front.
   std::array<Register, 6> reads{};
 };
@@ -53,7 +76,7 @@ struct Instruction {
 enum class Space : std::uint8_t { global, local, shared, constant };
 inline constexpr std::size_t kSpaceCount = 4;
 
-/// Where the lanes of one load, store or atomic went.
+/// Where the lanes of one access went. A warp of 32 lanes may use the upper 32 for more addresses.
 struct MemoryAccess {
   std::array<LaneMask, kSpaceCount> lanes{};  // By Space: a generic access may reach several.
   std::uint8_t bytes = 0;                     // Per lane: a power of two, to which addresses are aligned.

@@ -38,8 +38,9 @@ struct Step {
 
   const Instruction* next = nullptr;  // Leads the warp's next run. Null if the warp has exited or must wait.
   bool exited = false;
-  WarpMask released = 0;  // Other warps that had to wait and now can go on.
-  MemoryAccess access;    // Valid if `begin` is a load, store or atomic.
+  WarpMask released = 0;               // Other warps that had to wait and now can go on.
+  MemoryAccess access;                 // Valid if `begin` is an access.
+  Progress progress = Progress::none;  // Left as it is, unless `begin` uses a barrier in shared memory.
 };
 
 /// A resident thread block.

@@ -46,6 +46,12 @@ std::span<const Coalescer::Line> Coalescer::lines_of_range(std::uint64_t first, 
   return {lines_.data(), count};
 }
 
+bool Coalescer::overlap(const isa::MemoryAccess& access, isa::LaneMask lanes, std::span<const Line> lines) {
+  int bytes = std::popcount(lanes) * access.bytes;
+  for (const Line& line : lines) bytes -= static_cast<int>(line.byte_count());
+  return bytes != 0;
+}
+
 unsigned Coalescer::most_lanes_on_one_address(const isa::MemoryAccess& access, isa::LaneMask lanes,
                                               const Line& line) const {
   std::array<std::uint8_t, kMaxLineBytes> lanes_at{};

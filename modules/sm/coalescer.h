@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -15,12 +16,16 @@ class Coalescer {
   struct Line {
     std::uint64_t address;
     std::array<std::uint64_t, 2> halves;  // Of a ByteMask, low first.
+
+    [[nodiscard]] unsigned byte_count() const { return std::popcount(halves[0]) + std::popcount(halves[1]); }
   };
 
   explicit Coalescer(unsigned line_bytes) : line_bytes_(line_bytes) {}
 
   /// Valid until the next call.
   std::span<const Line> lines(const isa::MemoryAccess& access, isa::LaneMask lanes);
+  /// Whether any two of the lanes that made `lines` have the same address.
+  [[nodiscard]] static bool overlap(const isa::MemoryAccess& access, isa::LaneMask lanes, std::span<const Line> lines);
   /// The most lanes that share one address within `line`.
   [[nodiscard]] unsigned most_lanes_on_one_address(const isa::MemoryAccess& access, isa::LaneMask lanes,
                                                    const Line& line) const;

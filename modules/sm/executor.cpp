@@ -17,6 +17,12 @@ void free_unless_ordered(ResidentBlock& block, isa::WarpMask warps) {
   for_each_bit(warps, [&](unsigned warp) { block.free_to_run |= block.code->next(warp).ordered ? 0 : bit(warp); });
 }
 
+unsigned shared_passes(isa::Action action, const isa::MemoryAccess& access, unsigned banks) {
+  if (action == isa::Action::atomic) return shared_atomic_wavefronts(access, banks);
+  return action == isa::Action::load_matrix ? shared_matrix_wavefronts(access, banks)
+                                            : shared_wavefronts(access, banks);
+}
+
 }  // namespace
 
 Executor::Executor(Chip& chip, const SmConfig& config, unsigned sm_index, TracePool& pool)
@@ -76,11 +82,8 @@ void Executor::execute(Warp& warp, Counters& counters) {
 
 void Executor::trace_access(Warp& warp, TracedRun& run) {
   const isa::MemoryAccess& access = step_.access;
-  if (access.lanes_in(Space::shared) != 0) {
-    run.shared_passes = run.begin->action == isa::Action::atomic
-                            ? shared_atomic_wavefronts(access, config_.shared_banks)
-                            : shared_wavefronts(access, config_.shared_banks);
-  }
+  if (access.lanes_in(Space::shared) != 0)
+    run.shared_passes = shared_passes(run.begin->action, access, config_.shared_banks);
   if (access.lanes_in(Space::constant) != 0) trace_lines(warp, run, access, Space::constant);
   if (access.lanes_in(Space::local) != 0) trace_local(warp, run);
   if (access.lanes_in(Space::global) != 0) trace_lines(warp, run, access, Space::global);
@@ -111,11 +114,13 @@ void Executor::trace_local(Warp& warp, TracedRun& run) {
 
 void Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
   const isa::LaneMask lanes = access.lanes_in(space);
-  for (const Coalescer::Line& line : coalescer_.lines(access, lanes)) {
+  const std::span<const Coalescer::Line> lines = coalescer_.lines(access, lanes);
+  const bool lanes_collide = run.begin->action == isa::Action::atomic && Coalescer::overlap(access, lanes, lines);
+  for (const Coalescer::Line& line : lines) {
     unsigned turns = 1;
     if (space == Space::constant) {
-      turns = (std::popcount(line.halves[0]) + std::popcount(line.halves[1])) / access.bytes;
-    } else if (run.begin->action == isa::Action::atomic) {
+      turns = line.byte_count() / access.bytes;
+    } else if (lanes_collide) {
       turns = coalescer_.most_lanes_on_one_address(access, lanes, line);
     }
     warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);

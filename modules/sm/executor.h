@@ -21,6 +21,7 @@ class Executor {
   void run_ahead(ResidentBlock& block);
   /// Executes the warp's next run.
   void execute(Warp& warp) { execute(warp, chip_.ledger.charge(warp.kernel)); }
+  [[nodiscard]] const isa::Step& last_step() const { return step_; }
 
  private:
   void execute(Warp& warp, Counters& counters);

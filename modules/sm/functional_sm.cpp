@@ -70,6 +70,7 @@ std::uint64_t FunctionalSm::run_warp(Resident& block, unsigned warp, Counters& c
       block.runnable &= ~bit(warp);
       break;
     }
+    if (std::exchange(step_.progress, isa::Progress::none) == isa::Progress::stuck) break;
   }
   return instructions;
 }

@@ -1,6 +1,7 @@
 #include "warpline/sm/load_store_unit.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "warpline/core/prefetch.h"
@@ -57,11 +58,17 @@ void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters,
     }
   }
 
-  if (collected_ == 0) {
-    warp.scoreboard.set(instruction.writes, ready);
-  } else {
-    await_requests(warp, instruction.writes);
-  }
+  const bool is_texture = instruction.action == isa::Action::texture;
+  const bool is_copy = instruction.action == isa::Action::copy;
+  const std::uint32_t delay = is_texture ? occupy_texture_unit(now) : 0;
+  counters[Counter::texture_fetches] += is_texture ? 1 : 0;
+  counters[Counter::async_copies] += is_copy ? 1 : 0;
+  if (collected_ == 0) return warp.scoreboard.set(instruction.writes, ready + delay);
+
+  if (is_copy) warp.background().copies.start(collecting_);
+  Pending& pending = await_requests(warp, instruction.writes);
+  pending.is_copy = is_copy;
+  pending.delay = delay;
 }
 
 void LoadStoreUnit::invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now) {
@@ -75,6 +82,12 @@ void LoadStoreUnit::invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now) 
 inline Cycle LoadStoreUnit::occupy(unsigned passes, Cycle now) {
   free_from_ = std::max(free_from_, now) + passes;
   return free_from_ - 1;
+}
+
+std::uint32_t LoadStoreUnit::occupy_texture_unit(Cycle now) {
+  const Cycle start = std::max(texture_free_from_, now);
+  texture_free_from_ = start + static_cast<Cycle>(std::ceil(config_.resources.warp_width / config_.texture.lanes));
+  return start - now + config_.texture.latency;
 }
 
 // The constant cache serves one address a pass.
@@ -100,8 +113,9 @@ inline void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, Byt
   outbox_.push(made, pass + 1);
 }
 
-inline void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations) {
-  pending_[collecting_] = {&warp, warp.scoreboard, destinations, std::exchange(collected_, 0)};
+inline LoadStoreUnit::Pending& LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations) {
+  const std::uint32_t index = collecting_;
+  pending_[index] = {&warp, warp.scoreboard, destinations, std::exchange(collected_, 0)};
   warp.scoreboard.set(destinations, kNever);
   ++warp.accesses_in_flight;
 
@@ -112,6 +126,7 @@ inline void LoadStoreUnit::await_requests(Warp& warp, const Destinations& destin
     collecting_ = unused_pending_.back();
     unused_pending_.pop_back();
   }
+  return pending_[index];
 }
 
 void LoadStoreUnit::tick(Cycle now) {
@@ -145,17 +160,17 @@ void LoadStoreUnit::prefetch_answered() const {
   }
 }
 
-Warp* LoadStoreUnit::write_back() {
+LoadStoreUnit::Completion LoadStoreUnit::write_back() {
   const Answer answer = answers_.front();
   answers_.pop_front();
   next_write_back_ = answers_.empty() ? kNever : answers_.front().write_back;
   Pending& pending = pending_[answer.pending];
-  if (--pending.requests != 0) return nullptr;
+  if (--pending.requests != 0) return {};
 
   unused_pending_.push_back(answer.pending);
-  pending.scoreboard.set(pending.destinations, answer.write_back + 1);
+  pending.scoreboard.set(pending.destinations, answer.write_back + 1 + pending.delay);
   --pending.warp->accesses_in_flight;
-  return pending.warp;
+  return {pending.warp, pending.is_copy && pending.warp->background().copies.land(answer.pending)};
 }
 
 }  // namespace warpline

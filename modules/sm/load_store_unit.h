@@ -12,7 +12,8 @@
 
 namespace warpline {
 
-/// The in-order pipeline that an SM's sub-cores share for shared memory, constants, shuffles and the way to the L1.
+/// The in-order pipeline that an SM's sub-cores share for shared memory, constants, shuffles and the way to the L1,
+/// with the texture unit behind it.
 /// It makes one pass a cycle: through the banks, for one constant, or with one request.
 /// The SM calls it with cycles that may lie ahead. Requests wait in an outbox until theirs has come.
 class LoadStoreUnit final : private Clocked {
@@ -36,9 +37,12 @@ class LoadStoreUnit final : private Clocked {
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
 
   [[nodiscard]] Cycle next_write_back() const { return next_write_back_; }
-  /// Takes the oldest response. If that completes an access, its results are ready in the next cycle and this gives
-  /// its warp.
-  Warp* write_back();
+  struct Completion {
+    Warp* warp = nullptr;
+    bool arrives = false;  // It was the last copy that some barrier waited for.
+  };
+  /// Takes the oldest response. If that completes an access, this marks its results and gives its warp.
+  Completion write_back();
   void prefetch_answered() const;
 
  private:
@@ -47,7 +51,9 @@ class LoadStoreUnit final : private Clocked {
     Warp* warp = nullptr;
     Scoreboard scoreboard;  // The warp's, so that both can be prefetched at once.
     Destinations destinations{};
-    std::uint32_t requests = 0;
+    std::uint16_t requests = 0;
+    bool is_copy = false;
+    std::uint32_t delay = 0;  // From the last write-back to the results.
   };
 
   struct Answer {
@@ -61,8 +67,10 @@ class LoadStoreUnit final : private Clocked {
   /// Takes the pipeline for some passes, and gives the cycle of the last.
   Cycle occupy(unsigned passes, Cycle now);
   Cycle access_constant(const TracedLine& line, const AccessTag& tag, Counters& counters, Cycle now);
+  /// Gives what a fetch takes beyond a load.
+  std::uint32_t occupy_texture_unit(Cycle now);
   void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle pass);
-  void await_requests(Warp& warp, const Destinations& destinations);
+  Pending& await_requests(Warp& warp, const Destinations& destinations);
 
   Cycle free_from_ = 0;
   Cycle next_write_back_ = kNever;
@@ -72,7 +80,7 @@ class LoadStoreUnit final : private Clocked {
   const std::uint32_t shared_latency_;
   DelayLine outbox_{*this};
   std::uint32_t collecting_ = 0;  // The entry of `pending_` that the current instruction's requests will have.
-  std::uint32_t collected_ = 0;
+  std::uint16_t collected_ = 0;
   Alarm& alarm_;
   Chip& chip_;
   TracePool& pool_;
@@ -80,6 +88,7 @@ class LoadStoreUnit final : private Clocked {
   std::vector<std::uint32_t> unused_pending_;
   boost::circular_buffer<Answer> answers_{16};
   const SmConfig& config_;
+  Cycle texture_free_from_ = 0;
   std::vector<std::uint64_t> constant_tags_;
   InitiatorPort to_l1_;
 };

@@ -31,15 +31,7 @@ bool lies_in_one_row(const isa::MemoryAccess& access, unsigned banks) {
   return differences < banks * kBankBytes;
 }
 
-}  // namespace
-
-unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
-  const isa::LaneMask lanes = access.lanes_in(isa::Space::shared);
-  const unsigned spanned_lanes = std::bit_width(lanes) - std::countr_zero(lanes);
-  const unsigned lead_bytes = access.address_of(std::countr_zero(lanes)) % kBankBytes;
-  if (access.linear && lead_bytes + spanned_lanes * access.stride <= banks * kBankBytes) return 1;
-  if (!access.linear && lanes == low_bits(kCommonWidth) && lies_in_one_row(access, banks)) return 1;
-
+unsigned count_passes(const isa::MemoryAccess& access, isa::LaneMask lanes, unsigned banks) {
   const BankView view(access, banks);
   std::array<std::uint32_t, isa::kMaxLanes> words;
   unsigned waiting = 0;
@@ -57,6 +49,26 @@ unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
     }
     waiting = left;
   }
+  return passes;
+}
+
+}  // namespace
+
+unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
+  const isa::LaneMask lanes = access.lanes_in(isa::Space::shared);
+  const unsigned spanned_lanes = std::bit_width(lanes) - std::countr_zero(lanes);
+  const unsigned lead_bytes = access.address_of(std::countr_zero(lanes)) % kBankBytes;
+  if (access.linear && lead_bytes + spanned_lanes * access.stride <= banks * kBankBytes) return 1;
+  if (!access.linear && lanes == low_bits(kCommonWidth) && lies_in_one_row(access, banks)) return 1;
+  return count_passes(access, lanes, banks);
+}
+
+unsigned shared_matrix_wavefronts(const isa::MemoryAccess& access, unsigned banks) {
+  constexpr unsigned kRows = 8;
+  const isa::LaneMask lanes = access.lanes_in(isa::Space::shared);
+  unsigned passes = 0;
+  for (isa::LaneMask matrix = low_bits(kRows); matrix != 0; matrix <<= kRows)
+    passes += count_passes(access, lanes & matrix, banks);
   return passes;
 }
 

@@ -7,6 +7,9 @@ namespace warpline {
 /// How many passes through `banks` 4-byte banks a load or store takes. Lanes that name the same word share a pass.
 unsigned shared_wavefronts(const isa::MemoryAccess& access, unsigned banks);
 
+/// The same for the rows of matrices, of which no pass serves more than one group of eight.
+unsigned shared_matrix_wavefronts(const isa::MemoryAccess& access, unsigned banks);
+
 /// The same for an atomic, whose lanes each read and then write their bank in turn.
 unsigned shared_atomic_wavefronts(const isa::MemoryAccess& access, unsigned banks);
 

@@ -11,6 +11,16 @@ Counter unit_counter(Counter first, isa::Unit unit) {
   return static_cast<Counter>(static_cast<unsigned>(first) + static_cast<unsigned>(unit));
 }
 
+/// For the instructions that need more than the registers of their one entry. kNever if that depends on memory.
+Cycle further_ready(const Warp& warp) {
+  const isa::Instruction& instruction = *warp.next;
+  if (instruction.action == isa::Action::multiply) return warp.scoreboard.ready_for(warp.next[1]);
+  const bool waits = instruction.action == isa::Action::wait
+                         ? warp.accesses_in_flight > instruction.wait_limit
+                         : warp.background().copies.lag_behind(instruction.wait_limit);
+  return waits ? kNever : 0;
+}
+
 }  // namespace
 
 Sm::Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigned index)
@@ -95,7 +105,9 @@ Cycle Sm::next_busy_cycle() const {
 void Sm::simulate(Cycle cycle) {
   simulated_ = cycle;
   while (load_store_.next_write_back() <= cycle) {
-    if (Warp* warp = load_store_.write_back()) resume(*warp, cycle);
+    const LoadStoreUnit::Completion completion = load_store_.write_back();
+    if (completion.warp != nullptr) resume(*completion.warp, cycle);
+    if (completion.arrives) answer_held_polls(*completion.warp->block, cycle);
   }
   while (next_start_ <= cycle) {
     ResidentBlock& block = *starting_.front();
@@ -134,6 +146,7 @@ void Sm::issue(Warp& warp, Cycle now) {
   if (warp.run_end == nullptr) {
     const TracedRun run = begin_run(warp);
     if (instruction.action >= isa::Action::load) load_store_.access(warp, run, counters, now);
+    if (instruction.action >= isa::Action::poll) use_memory_barrier(warp, executor_.last_step(), now);
   }
   ++counters[unit_counter(Counter::issued_integer, instruction.unit)];
   counters[unit_counter(Counter::lanes_integer, instruction.unit)] += warp.lanes;
@@ -145,6 +158,10 @@ void Sm::issue(Warp& warp, Cycle now) {
     warp.scoreboard.hold_until(now + config_.branch_latency);
   } else if (instruction.action == isa::Action::shuffle) {
     load_store_.shuffle(warp, instruction, now);
+  } else if (instruction.action == isa::Action::multiply) {
+    multiply(warp, counters, now);
+  } else if (instruction.action == isa::Action::commit_copies) {
+    warp.background().copies.commit_group();
   }
 
   if (++warp.next == warp.run_end) {
@@ -152,6 +169,17 @@ void Sm::issue(Warp& warp, Cycle now) {
   } else {
     schedule(warp, now);
   }
+}
+
+void Sm::multiply(Warp& warp, Counters& counters, Cycle now) {
+  const isa::Instruction& instruction = *warp.next++;
+  const MatrixConfig& unit = config_.matrix(instruction.format);
+  const Cycle cycles = divide_up(instruction.multiply_adds, unit.rate);
+  sub_cores_[warp.sub_core].keep_busy(isa::Unit::tensor, now + cycles);
+  warp.scoreboard.set(instruction.writes, now + cycles + unit.latency);
+  warp.scoreboard.set(warp.next->writes, now + cycles + unit.latency);
+  counters[Counter::tensor_multiply_adds] += instruction.multiply_adds;
+  counters[Counter::tensor_active_cycles] += cycles;
 }
 
 TracedRun Sm::begin_run(Warp& warp) {
@@ -207,9 +235,11 @@ void Sm::go_to_next_run(Warp& warp, Cycle now) {
 
 void Sm::schedule(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
-  const Cycle ready = std::max(warp.scoreboard.ready_for(instruction), now + 1);
-  const bool fenced = instruction.action == isa::Action::wait && warp.accesses_in_flight > instruction.wait_limit;
-  if (ready == kNever || fenced) {
+  Cycle ready = std::max(warp.scoreboard.ready_for(instruction), now + 1);
+  if (instruction.action >= isa::Action::multiply && instruction.action < isa::Action::load) [[unlikely]] {
+    ready = std::max(ready, further_ready(warp));
+  }
+  if (ready == kNever) {
     warp.state = WarpState::waits_for_memory;
   } else {
     sub_cores_[warp.sub_core].enqueue(warp, ready, now);
@@ -229,6 +259,7 @@ void Sm::set_going(ResidentBlock& block, Cycle now) {
   const std::size_t registers = launch.info->scoreboard_registers + 1;
   block.live_warps = block.undrained_warps = launch.footprint.warps;
   block.warps.assign(block.live_warps, {});
+  block.background.assign(block.live_warps, {});
   block.scoreboards.assign(block.live_warps * registers, 0);
   for (unsigned i = 0; i < block.live_warps; ++i) {
     Warp& warp = block.warps[i];

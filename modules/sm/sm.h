@@ -47,11 +47,18 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void run_sub_cores(Cycle now);
 
   void issue(Warp& warp, Cycle now);
+  void multiply(Warp& warp, Counters& counters, Cycle now);
   TracedRun begin_run(Warp& warp);
   void end_run(Warp& warp, Cycle now);
   void hold_meetings(ResidentBlock& block, Cycle now);
   void go_to_next_run(Warp& warp, Cycle now);
   void schedule(Warp& warp, Cycle now);
+
+  // In memory_barriers.cpp.
+  void use_memory_barrier(Warp& warp, const isa::Step& step, Cycle now);
+  static void doze(Warp& warp, Cycle now);
+  void wake_dozing(ResidentBlock& block, Cycle now);
+  void answer_held_polls(ResidentBlock& block, Cycle now);
 
   ResidentBlock& unused_block();
   void set_going(ResidentBlock& block, Cycle now);

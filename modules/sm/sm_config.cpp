@@ -13,8 +13,16 @@ namespace {
 
 constexpr std::array<const char*, isa::kUnitCount> kUnitNames{"integer", "fp32",   "fp64",    "fp16",
                                                               "special", "tensor", "control", "load_store"};
+constexpr std::array<const char*, isa::kMatrixFormatCount> kFormatNames{"f16", "f16_f32", "bf16", "tf32", "f64",
+                                                                        "fp8", "int8",    "int4", "b1"};
 
 }  // namespace
+
+std::string SmConfig::objection_to(isa::MatrixFormat format) const {
+  if (matrix(format).rate != 0) return "";
+  return fmt::format("needs a tensor unit for {0}, which this GPU lacks: sm.tensor.{0}.rate is 0",
+                     kFormatNames[static_cast<std::size_t>(format)]);
+}
 
 std::uint32_t SmConfig::carveout_kib(std::uint64_t bytes) const {
   std::uint32_t smallest = resources.shared_kib;
@@ -36,6 +44,16 @@ void SmConfig::declare(Parameters parameters) {
                     ? "From a shared-memory load or a shuffle to its use."
                     : "From an instruction to the first that uses its result.");
   }
+  for (std::size_t i = 0; i < isa::kMatrixFormatCount; ++i) {
+    Parameters section = parameters.section("tensor").section(kFormatNames[i]);
+    section.add("rate", tensor[i].rate, "multiply-adds", {0, 65536},
+                "What one sub-core's tensor unit does each cycle. 0 if it lacks this format.");
+    section.add("latency", tensor[i].latency, "cycles", {1, 10000},
+                "From when a multiply leaves the tensor unit free to the use of its result.");
+  }
+  Parameters textures = parameters.section("texture");
+  textures.add("lanes", texture.lanes, "lanes", {0.125, 64}, "Lanes that the SM's texture unit starts each cycle.");
+  textures.add("latency", texture.latency, "cycles", {1, 10000}, "What a texture fetch takes beyond a load.");
   parameters.add("branch_latency", branch_latency, "cycles", {1, 10000},
                  "From a branch to the warp's next instruction.");
   parameters.add("barrier_latency", barrier_latency, "cycles", {1, 10000},

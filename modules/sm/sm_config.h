@@ -18,6 +18,11 @@ struct UnitConfig {
   std::uint32_t latency = 4;
 };
 
+struct MatrixConfig {
+  std::uint32_t rate = 0;  // Multiply-adds a cycle, for each sub-core.
+  std::uint32_t latency = 9;
+};
+
 struct SmConfig {
   static constexpr unsigned kMaxWarpsPerSubCore = 32;
 
@@ -27,6 +32,10 @@ struct SmConfig {
   /// By isa::Unit. The load/store unit's latency is that of shared memory.
   std::array<UnitConfig, isa::kUnitCount> units{
       {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 17}, {16, 32}, {32, 2}, {16, 23}}};
+  /// By isa::MatrixFormat.
+  std::array<MatrixConfig, isa::kMatrixFormatCount> tensor{
+      {{128}, {128}, {128}, {64}, {8}, {256}, {256}, {512}, {2048}}};
+  UnitConfig texture{4, 35};  // One for the whole SM.
   std::uint32_t branch_latency = 6;
   std::uint32_t barrier_latency = 20;
   std::uint32_t block_start_latency = 24;
@@ -39,6 +48,11 @@ struct SmConfig {
   std::uint32_t constant_latency = 30;
 
   [[nodiscard]] const UnitConfig& unit(isa::Unit which) const { return units[static_cast<std::size_t>(which)]; }
+  [[nodiscard]] const MatrixConfig& matrix(isa::MatrixFormat format) const {
+    return tensor[static_cast<std::size_t>(format)];
+  }
+  /// Why this SM cannot multiply such matrices. Empty if it can.
+  [[nodiscard]] std::string objection_to(isa::MatrixFormat format) const;
   /// Nothing from outside affects an SM sooner, so it can be simulated this many cycles ahead.
   [[nodiscard]] Cycle lookahead() const { return std::min(block_start_latency, write_back_latency) - 2; }
   /// What shared memory takes from the L1 in order to hold `bytes`.

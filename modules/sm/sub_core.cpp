@@ -24,6 +24,17 @@ void SubCore::release_all() {
   waking_ = {};
 }
 
+bool SubCore::withdraw(const Warp& warp) {
+  const SlotMask others = ~bit(warp.slot);
+  SlotMask& wanting = wants_[static_cast<std::size_t>(warp.next->unit)];
+  if ((wanting & ~others) == 0) return false;
+  wanting &= others;
+  ready_ &= others;
+  beyond_horizon_ &= others;
+  for (SlotMask& waking : waking_) waking &= others;
+  return true;
+}
+
 void SubCore::postpone_early_warps(Cycle now) {
   const SlotMask early = ready_ & beyond_horizon_;
   ready_ &= ~early;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -39,6 +40,14 @@ class alignas(64) SubCore {
     }
     waking_[cycle % kSmHorizon] |= slot;
     agenda_.add(warp.sub_core, cycle);
+  }
+
+  /// Undoes enqueue(). False if the warp is not enqueued.
+  bool withdraw(const Warp& warp);
+  /// For an instruction that holds its unit longer than others do.
+  void keep_busy(isa::Unit unit, Cycle until) {
+    Cycle& free_from = free_from_[static_cast<std::size_t>(unit)];
+    free_from = std::max(free_from, until);
   }
 
   /// The warp whose next instruction issues now, if any. Must be called in each cycle that the agenda names.

@@ -11,6 +11,7 @@
 #include "warpline/core/prefetch.h"
 #include "warpline/core/types.h"
 #include "warpline/isa/kernel.h"
+#include "warpline/sm/async_copies.h"
 #include "warpline/sm/trace.h"
 
 namespace warpline {
@@ -63,6 +64,13 @@ enum class WarpState : std::uint8_t {
   exited,
 };
 
+/// What a warp has going on that few instructions look at.
+struct Background {
+  AsyncCopies copies;
+  unsigned failed_polls = 0;  // In a row.
+  Cycle dozes_until = 0;
+};
+
 /// One line of the host's cache.
 struct alignas(64) Warp {
   const isa::Instruction* next = nullptr;
@@ -78,6 +86,15 @@ struct alignas(64) Warp {
   std::uint8_t lanes = 0;  // These two are of the run that is issuing.
   RunEnding ending = RunEnding::goes_on;
   WarpState state = WarpState::running;
+
+  [[nodiscard]] Background& background() const;
+};
+
+/// A poll that has succeeded, but whose barrier still waits for copies. It counts as an access in flight.
+struct HeldPoll {
+  Warp* warp;
+  Destinations destinations;
+  std::uint32_t barrier;
 };
 
 /// It outlives its warps until their last access is answered.
@@ -98,6 +115,11 @@ struct ResidentBlock {
   /// Each time that warps waited for each other, oldest first, until all of them have issued up to there.
   std::vector<isa::WarpMask> meetings;
   isa::WarpMask at_meeting = 0;
+
+  std::vector<Background> background;  // By warp.
+  std::vector<HeldPoll> held_polls;
 };
+
+inline Background& Warp::background() const { return block->background[index]; }
 
 }  // namespace warpline

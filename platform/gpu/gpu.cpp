@@ -23,8 +23,11 @@ DeviceShape shape_of(const GpuConfig& config) {
           .dram_bytes_per_cycle = config.dram.peak_bytes_per_cycle()};
 }
 
-CodeLoader ptx_loader(bool lower) {
-  return [lower](std::string_view code, const std::string& name) { return ptx::load(code, name, {.lower = lower}); };
+CodeLoader ptx_loader(const GpuConfig& config) {
+  const ptx::Options options{.lower = config.lower_ptx, .objection_to = [sm = config.sm](isa::MatrixFormat format) {
+                               return sm.objection_to(format);
+                             }};
+  return [options](std::string_view code, const std::string& name) { return ptx::load(code, name, options); };
 }
 
 }  // namespace
@@ -32,7 +35,7 @@ CodeLoader ptx_loader(bool lower) {
 struct Gpu::Parts {
   Parts(const GpuConfig& config, const GpuOptions& options)
       : chip(config.clocks, config.memory),
-        command("command", chip, config.command, shape_of(config), ptx_loader(config.lower_ptx)) {
+        command("command", chip, config.command, shape_of(config), ptx_loader(config)) {
     if (options.mode == Mode::timed) {
       build_timed_sms(config, options);
     } else {

@@ -1,6 +1,7 @@
 // The PTX front end.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ std::vector<SimdPath> supported_simd_paths();
 struct Options {
   bool lower = true;  // Drop, fuse, merge and hoist instructions as the real assembler does.
   SimdPath simd = supported_simd_paths().back();
+  /// Why the GPU cannot multiply such matrices; empty if it can. A kernel that would is refused with this reason.
+  std::function<std::string(isa::MatrixFormat)> objection_to{};
 };
 
 /// Parses `text`, or throws isa::CodeError. `file_name` is what messages call it.

@@ -3,6 +3,7 @@
 
 #include <boost/container/static_vector.hpp>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -68,6 +69,14 @@ struct Access {
   std::int64_t offset = 0;
 };
 
+/// How the SM is to time an operation whose kind does not say. With an action, it is ordered only if its access is.
+struct Timing {
+  std::optional<isa::Action> action{};
+  std::uint8_t wait_limit = 0;
+  isa::MatrixFormat format{};
+  std::uint16_t multiply_adds = 0;
+};
+
 struct Node {
   enum Kind : std::uint8_t {
     compute,  // Its results depend on its sources alone. Every other kind but `branch` leads a run.
@@ -94,6 +103,7 @@ struct Node {
   std::uint32_t mode = 0;
   std::uint32_t origin = 0;
   Access access{};
+  Timing timing{};
 
   [[nodiscard]] bool is_guarded() const { return guard != kOnes || guard_negated; }
   [[nodiscard]] bool is_access() const { return kind >= load && kind <= atomic; }

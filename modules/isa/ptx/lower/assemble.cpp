@@ -1,5 +1,7 @@
 #include "warpline/ptx/lower/assemble.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -21,6 +23,7 @@ isa::Unit unit_of(char letter) {
 }
 
 isa::Action action_of(const Node& node) {
+  if (node.timing.action) return *node.timing.action;
   // clang-format off
   switch (node.kind) {
     case Node::load: return isa::Action::load;
@@ -33,8 +36,11 @@ isa::Action action_of(const Node& node) {
   // clang-format on
 }
 
+bool is_multiply(const Node& node) { return node.timing.action == isa::Action::multiply; }
+
 /// A reduction is an atomic whose result is not used. In shared memory, only a barrier lets others see it.
 bool is_ordered(const Node& node, bool is_reduction) {
+  if (node.timing.action) return node.access.ordered;
   if (node.kind == Node::barrier) return static_cast<BarrierKind>(detail_of(node.mode)) == BarrierKind::arrive;
   if (is_reduction && node.access.space == StateSpace::shared) return false;
   return node.access.ordered || node.kind == Node::fence || node.kind == Node::effect;
@@ -58,7 +64,7 @@ class Assembler {
       first_runs_.push_back(runs);
       for (std::size_t index = 0; index < block.nodes.size(); ++index) {
         runs += leads_run(block.nodes, index) ? 1 : 0;
-        instructions += block.nodes[index].cost.size();
+        instructions += is_multiply(block.nodes[index]) ? 2 : block.nodes[index].cost.size();
         block.nodes[index].for_each_input([this](Value value) { is_read_[value] = true; });
       }
       nodes += block.nodes.size();
@@ -148,8 +154,31 @@ class Assembler {
     return words;
   }
 
+  void add_multiply(const Node& node) {
+    const std::string objection = options_.objection_to ? options_.objection_to(node.timing.format) : "";
+    if (!objection.empty()) {
+      const Origin& origin = program_.origins[node.origin];
+      const std::string_view opcode = origin.text.substr(0, origin.text.find('{'));
+      throw_code_error(program_.file_name, origin.line,
+                       fmt::format("'{}' {}", opcode.substr(0, opcode.find_last_not_of(" \t\r\n") + 1), objection));
+    }
+    isa::Instruction entry{.unit = isa::Unit::tensor,
+                           .action = isa::Action::multiply,
+                           .format = node.timing.format,
+                           .multiply_adds = node.timing.multiply_adds};
+    std::array<isa::Register, 2 * entry.reads.size()> reads{};
+    std::array<isa::Register, 2 * entry.writes.size()> writes{};
+    entry.operand_words = list_registers(node.sources, reads) + list_registers(node.results, writes);
+    for (std::size_t half = 0; half < 2; ++half) {
+      std::copy_n(&reads[half * entry.reads.size()], entry.reads.size(), entry.reads.begin());
+      std::copy_n(&writes[half * entry.writes.size()], entry.writes.size(), entry.writes.begin());
+      program_.instructions.push_back(entry);
+    }
+  }
+
   void add_instructions(const Node& node) {
-    isa::Instruction whole{.action = action_of(node)};
+    if (is_multiply(node)) return add_multiply(node);
+    isa::Instruction whole{.action = action_of(node), .wait_limit = node.timing.wait_limit};
     const bool is_reduction =
         node.kind == Node::atomic && !is_read_[node.results.front()] && !is_read_[node.results.back()];
     list_registers({node.guard}, whole.reads);
