@@ -16,6 +16,7 @@ wl_fault code_of(isa::FaultKind kind) {
     case isa::FaultKind::deadlock:
       return WL_FAULT_DEADLOCK;
     case isa::FaultKind::trap:
+    case isa::FaultKind::stack_overflow:
       break;
   }
   return WL_FAULT_TRAP;

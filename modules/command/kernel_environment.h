@@ -24,6 +24,10 @@ class KernelEnvironment final : public isa::Environment {
   [[nodiscard]] std::uint64_t time_ns() const override { return static_cast<std::uint64_t>(now_ns()); }
   [[nodiscard]] unsigned sm_count() const override { return sm_count_; }
 
+  // No heap is mapped yet.
+  [[nodiscard]] std::uint64_t allocate(std::uint64_t /*bytes*/) override { return 0; }
+  [[nodiscard]] bool release(std::uint64_t /*address*/) override { return false; }
+
   void print(std::string_view text) override { records_.post(new_record(WL_RECORD_PRINT, stream_), text); }
   void warn(std::string_view message) override { records_.post(new_record(WL_RECORD_WARNING, stream_), message); }
 

@@ -44,6 +44,11 @@ class Environment {
   [[nodiscard]] virtual std::uint64_t time_ns() const = 0;
   [[nodiscard]] virtual unsigned sm_count() const = 0;
 
+  /// The heap that kernels share. An address is a multiple of 16, or 0 if there is no room.
+  [[nodiscard]] virtual std::uint64_t allocate(std::uint64_t bytes) = 0;
+  /// False if `address` is not one that allocate() gave, or has been released already.
+  [[nodiscard]] virtual bool release(std::uint64_t address) = 0;
+
   virtual void print(std::string_view text) = 0;
   virtual void warn(std::string_view message) = 0;
 };

@@ -11,7 +11,7 @@ class CodeError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class FaultKind { illegal_address, misaligned_address, trap, assertion, deadlock };
+enum class FaultKind { illegal_address, misaligned_address, trap, assertion, deadlock, stack_overflow };
 
 /// Ends a kernel. The message names the kernel, the thread and the instruction.
 class Fault : public std::runtime_error {

@@ -21,6 +21,9 @@ struct LaunchShape {
   Dim3 grid;
   Dim3 block;
   std::uint32_t dynamic_shared_bytes = 0;
+  std::uint32_t stack_bytes = 1024;  // Per thread, for a kernel whose stack has no bound of its own.
+  std::uint64_t grid_workspace = 0;  // The address at which the blocks of a cooperative launch meet.
+  std::uint64_t number = 0;          // Tells this launch from all others.
 };
 
 /// One bit for each warp of a block.
@@ -57,6 +60,8 @@ class Block {
 class Grid {
  public:
   virtual ~Grid() = default;
+  /// For each thread, its stack included.
+  [[nodiscard]] virtual std::uint32_t local_bytes() const = 0;
   /// `index` counts blocks with x fastest.
   [[nodiscard]] virtual std::unique_ptr<Block> start_block(std::uint64_t index, unsigned sm) = 0;
 };
@@ -76,6 +81,8 @@ struct KernelInfo {
   std::uint32_t estimated_registers = 0;  // 32-bit registers per thread on the real machine.
   std::uint32_t max_block_threads = 0;    // The kernel's own bound; 0 if it has none.
   Register scoreboard_registers = 0;      // The highest that any instruction names.
+  bool uses_heap = false;                 // It calls Environment::allocate or release.
+  bool uses_stack = false;                // It recurses, or allocates on its stack.
 };
 
 class Kernel {

@@ -94,7 +94,7 @@ void Executor::trace_local(Warp& warp, TracedRun& run) {
   const isa::MemoryAccess& access = step_.access;
   const SmResources& sm = config_.resources;
   const std::uint64_t row_bytes = sm.warp_width * kWordBytes;
-  const std::uint64_t warp_rows = divide_up(warp.block->launch->info->local_bytes, kWordBytes);
+  const std::uint64_t warp_rows = divide_up(warp.block->launch->grid->local_bytes(), kWordBytes);
   const std::uint64_t warp_number =
       sm_index_ * round_up(sm.max_warps, sm.sub_cores) + warp.slot * sm.sub_cores + warp.sub_core;
   const std::uint64_t area_bytes = local_memory_bytes(chip_.memory.capacity());

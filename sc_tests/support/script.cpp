@@ -49,6 +49,8 @@ class ScriptGrid final : public isa::Grid {
  public:
   ScriptGrid(const Script& script, unsigned warps) : script_(script), warps_(warps) {}
 
+  [[nodiscard]] std::uint32_t local_bytes() const override { return script_.details.local_bytes; }
+
   std::unique_ptr<isa::Block> start_block(std::uint64_t /*index*/, unsigned /*sm*/) override {
     return std::make_unique<ScriptBlock>(script_, warps_);
   }

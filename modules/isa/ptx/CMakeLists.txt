@@ -3,6 +3,6 @@ file(GLOB stages CONFIGURE_DEPENDS */*.cpp)
 target_sources(warpline_ptx PRIVATE ${stages})
 
 # Lane loops become vector code only if the compiler may ignore errno and floating-point traps. No result changes.
-file(GLOB lane_loops CONFIGURE_DEPENDS decode/forms_*.cpp execute/collectives.cpp execute/memory.cpp execute/system.cpp)
+file(GLOB lane_loops CONFIGURE_DEPENDS decode/forms_*.cpp execute/calls.cpp execute/collectives.cpp execute/memory.cpp execute/system.cpp)
 set_source_files_properties(${lane_loops} PROPERTIES COMPILE_OPTIONS
                             "-fno-math-errno;-fno-trapping-math;$<$<CONFIG:Release>:-O3>")

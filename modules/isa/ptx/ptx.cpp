@@ -4,7 +4,7 @@
 #include <map>
 
 #include "warpline/isa/lanes/simd.h"
-#include "warpline/ptx/decode/translator.h"
+#include "warpline/ptx/decode/call_graph.h"
 #include "warpline/ptx/execute/launch.h"
 #include "warpline/ptx/lower/assemble.h"
 #include "warpline/ptx/lower/lower.h"
@@ -32,10 +32,9 @@ class PtxKernel final : public isa::Kernel {
     program_.info.max_block_threads = function.max_threads;
     program_.file_name = module.file_name();
     program_.constant_data = module.constant_region();
-    Graph graph;
-    Translator(module, graph, program_).translate_kernel(function);
-    if (options.lower) lower(graph);
-    assemble(graph, options, program_);
+    std::vector<Graph> functions = translate_kernel(module, function, program_);
+    if (options.lower) std::for_each(functions.begin(), functions.end(), lower);
+    assemble(functions, options, program_);
     program_.info.estimated_registers = std::min(program_.info.estimated_registers, register_limit(function));
   }
 
@@ -60,8 +59,8 @@ class PtxModule final : public isa::Module {
   void place_data(const isa::Region& data) override { data_.place(data); }
 
   [[nodiscard]] const isa::Kernel* kernel(const std::string& name) override {
-    const Function* const function = data_.function(name);
-    if (function == nullptr || !function->is_kernel || !function->body) return nullptr;
+    const Function* const function = data_.kernel(name);
+    if (function == nullptr) return nullptr;
     return &kernels_.try_emplace(function, data_, *function, options_).first->second;
   }
 

@@ -25,6 +25,7 @@ struct Options {
 };
 
 /// Parses `text`, or throws isa::CodeError. `file_name` is what messages call it.
+/// The text may be several files end to end, which are then linked.
 std::unique_ptr<isa::Module> load(std::string_view text, const std::string& file_name, const Options& options = {});
 
 }  // namespace warpline::ptx

@@ -48,6 +48,13 @@ isa::Region PtxBench::allocate(const Words& words) {
   return region;
 }
 
+std::uint64_t PtxBench::allocate(std::uint64_t bytes) { return bytes > kGap ? 0 : allocate_bytes(bytes).address; }
+
+bool PtxBench::release(std::uint64_t address) {
+  ++epoch_;
+  return std::erase_if(regions_, [address](const isa::Region& region) { return region.address == address; }) != 0;
+}
+
 void PtxBench::free_all() {
   regions_.clear();
   ++epoch_;

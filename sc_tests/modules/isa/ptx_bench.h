@@ -54,6 +54,8 @@ class PtxBench final : public isa::Environment {
   [[nodiscard]] std::uint64_t cycle() const override { return 0x5'0000'0000 + machine_instructions; }
   [[nodiscard]] std::uint64_t time_ns() const override { return 0x7'0000'0009; }
   [[nodiscard]] unsigned sm_count() const override { return 5; }
+  [[nodiscard]] std::uint64_t allocate(std::uint64_t bytes) override;
+  [[nodiscard]] bool release(std::uint64_t address) override;
   void print(std::string_view text) override { printed += text; }
   void warn(std::string_view message) override { warnings.emplace_back(message); }
 

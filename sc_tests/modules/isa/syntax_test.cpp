@@ -78,20 +78,17 @@ TEST(Syntax, ErrorsNameTheLineAndTheCause) {
            {"frobnicate.b32 %r0;", "'frobnicate.b32' is not supported"},
            {"add.rn.s32 %r0, 1, 2;", "'add.rn.s32' is not supported"},
            {"ld.global.quickly.b32 %r0, [%base];", "'.quickly' of 'ld.global.quickly.b32' is not supported"},
-           {"tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%base, {%r0}];", "'tex.1d.v4.f32.s32' is not supported"},
-           {"p: .callprototype _ (); call %rd0, (), p;", "through a pointer is not supported"},
        }) {
     EXPECT_THAT(error_in(kernel_around(body)), testing::AllOf(StartsWith("test.ptx:2: "), HasSubstr(message))) << body;
   }
   EXPECT_THAT(error_in(""), StartsWith("test.ptx:1: expected '.version'"));
   EXPECT_THAT(error_in("\177ELF"), HasSubstr("not PTX text"));
   EXPECT_THAT(error_in(kernel_around(std::string(100000, '{'))), HasSubstr("nested too deeply"));
-  EXPECT_THAT(error_in(kernel_around("call f;", ".func f { call f; }")), HasSubstr("recursive call to 'f'"));
-  EXPECT_THAT(error_in(kernel_around("call f;", ".extern .func f;")), HasSubstr("call to 'f'"));
+  EXPECT_THAT(error_in(kernel_around("call f;", ".extern .func f;")), HasSubstr("'f' is called, but nothing"));
 }
 
 TEST(Syntax, OnlyAKernelThatUsesSomethingUnsupportedIsRefused) {
-  PtxBench bench(kernel_around("st.b32 [%base], 5;", ".entry other() { wmma.load.a.sync; }"));
+  PtxBench bench(kernel_around("st.b32 [%base], 5;", ".entry other() { wgmma.fence.sync.aligned; }"));
   EXPECT_THAT(bench.run(1, Words(1)), ElementsAre(5));
   for (int attempt = 0; attempt < 2; ++attempt)
     EXPECT_THROW(static_cast<void>(bench.module().kernel("other")), isa::CodeError);

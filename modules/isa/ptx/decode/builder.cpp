@@ -19,13 +19,16 @@ void Builder::set_guard(Value predicate, bool negated) {
   guard_negated_ = negated;
 }
 
+bool Builder::branch_around() {
+  if (guard_ == kOnes) return false;
+  skip_label_ = new_label();
+  branch_if(guard_, !guard_negated_, *skip_label_);
+  set_guard(kOnes, false);
+  return true;
+}
+
 void Builder::isolate_instruction() {
-  if (guard_ != kOnes) {
-    skip_label_ = new_label();
-    branch_if(guard_, !guard_negated_, *skip_label_);
-    set_guard(kOnes, false);
-    return;
-  }
+  if (branch_around()) return;
   --graph_.blocks.back().source_instructions;
   start_block();
   ++graph_.blocks.back().source_instructions;
@@ -96,9 +99,9 @@ void Builder::branch_if(Value predicate, bool negated, LabelId target) {
   start_unreached_block();
 }
 
-void Builder::exit() {
-  if (guard_ != kOnes) isolate_instruction();
-  emit({.kind = Node::exit, .cost = "c"});
+void Builder::leave(Node node) {
+  branch_around();
+  emit(std::move(node));
   start_unreached_block();
 }
 
@@ -110,8 +113,6 @@ void Builder::start_block() {
 void Builder::start_unreached_block() { graph_.blocks.emplace_back(); }
 
 void Builder::finish() {
-  set_guard(kOnes, false);
-  exit();  // For code that runs off its end.
   std::vector<BasicBlock>& blocks = graph_.blocks;
   const auto past_empty = [&](BlockIndex index) {
     while (index != kNoBlock && blocks[index].nodes.empty() && blocks[index].source_instructions == 0) {

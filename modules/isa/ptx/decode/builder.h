@@ -17,10 +17,13 @@ class Builder {
 
   /// Operations from now on belong to one more instruction of the source.
   void begin_instruction(std::uint32_t origin);
+  void set_origin(std::uint32_t origin) { origin_ = origin; }
   void set_guard(Value predicate, bool negated);
-  /// Replaces the guard by a branch around the rest of the instruction, and starts a block.
+  /// Replaces any guard by a branch around the rest of the instruction. False if there was none.
+  bool branch_around();
+  /// The same, but it starts a block in either case.
   void isolate_instruction();
-  /// The label that isolate_instruction() jumps to, which the caller must place after the instruction.
+  /// The label that those two jump to, which the caller must place after the instruction.
   std::optional<LabelId> take_skip_label() { return std::exchange(skip_label_, std::nullopt); }
 
   void emit(Node node);
@@ -43,7 +46,9 @@ class Builder {
   void place(LabelId label);
   void branch(LabelId target) { branch_if(guard_, guard_negated_, target); }
   void branch_if(Value predicate, bool negated, LabelId target);
-  void exit();
+  void exit() { leave({.kind = Node::exit, .cost = "c"}); }
+  /// Emits an exit or a return.
+  void leave(Node node);
   void start_block();
   /// Resolves labels, and removes blocks that are empty or cannot be reached.
   void finish();

@@ -1,4 +1,4 @@
-// Branches, calls, barriers and operations across a warp.
+// Branches, barriers and operations across a warp.
 #include <fmt/core.h>
 
 #include "warpline/ptx/decode/translator.h"
@@ -49,17 +49,12 @@ void decode_brx(Decoder& d) {
   d.opcode.take("uni");
   const Value index = d.read(0, kWord)[0];
   d.builder.isolate_instruction();
-  branch_by_index(d, index,
-                  require_symbol(d, d.operand(1), Symbol::branch_table, "a list of targets").table->branch_targets, 0);
+  const Label& table = *require_symbol(d, d.operand(1), Symbol::table, "a list of targets").list;
+  if (table.kind != Label::branch_targets) throw DecodeError{fmt::format("'{}' does not list labels", table.name)};
+  branch_by_index(d, index, table.targets, 0);
 }
 
 void decode_exit(Decoder& d) { d.builder.exit(); }
-
-void decode_ret(Decoder& d) {
-  d.opcode.take("uni");
-  if (d.translator.in_kernel()) return d.builder.exit();
-  d.builder.branch(d.translator.return_label());
-}
 
 void decode_trap(Decoder& d) { d.builder.emit({.kind = Node::effect, .handlers = &kTrap, .cost = "c"}); }
 
@@ -69,72 +64,10 @@ void decode_nanosleep(Decoder& d) {
   d.builder.emit({.kind = Node::effect, .handlers = &kNothing, .cost = "c", .sources = d.read(0, kWord)});
 }
 
-/// What a parameter or result of the callee stands for.
-Symbol bind(Decoder& d, const Declaration& formal, const Operand& actual, bool is_result) {
-  Symbol binding = d.translator.symbols().new_registers(formal);
-  const Symbol* const given = actual.kind == Operand::symbol ? d.translator.symbols().find(actual.name) : nullptr;
-  if (given != nullptr && given->kind == Symbol::argument) {
-    if (given->words.size() != binding.words.size())
-      throw DecodeError{fmt::format("'{}' has the wrong size", actual.name)};
-    binding.words = given->words;
-    return binding;
-  }
-  if (binding.words.size() != formal.type.words())
-    throw DecodeError{fmt::format("'{}' needs a .param variable", formal.name)};
-  if (is_result) {
-    const Words target = d.target(actual, formal.type);
-    binding.words.assign(target.begin(), target.end());
-  } else {
-    d.builder.move({binding.words.begin(), binding.words.end()}, d.read(actual, formal.type));
-  }
-  return binding;
-}
-
-/// The functions that the system supplies.
-void call_builtin(Decoder& d, const Function& callee, const std::vector<Symbol>& bindings) {
-  std::vector<Value> words;
-  for (const Symbol& binding : bindings) words.insert(words.end(), binding.words.begin(), binding.words.end());
-  Node node{.kind = Node::effect, .cost = "c"};
-  if (callee.name == "vprintf" && words.size() == 5) {
-    node.handlers = &kPrint;
-    node.results = {words[0]};
-    node.sources = {words.begin() + 1, words.end()};
-  } else if (callee.name == "__assertfail" && words.size() == 9) {
-    node.handlers = &kFailAssertion;
-    node.sources = {words.begin(), words.begin() + 7};
-  } else {
-    throw DecodeError{
-        fmt::format("the call to '{}', which this module does not define, is not supported", callee.name)};
-  }
-  d.builder.emit(node);
-}
-
-void decode_call(Decoder& d) {
-  d.opcode.take("uni");
-  std::size_t position = 0;
-  const auto take_list = [&] {
-    const bool present = position < d.operand_count() && d.operand(position).kind == Operand::list;
-    return present ? d.operand(position++).elements : std::vector<Operand>{};
-  };
-  const std::vector<Operand> results = take_list();
-  const Operand& name = d.operand(position++);
-  const std::vector<Operand> arguments = take_list();
-  const Function* const callee = d.translator.module().function(name.name);
-  if (callee == nullptr && d.symbol(name).kind == Symbol::reg)
-    throw DecodeError{"a call through a pointer is not supported"};
-  if (callee == nullptr || callee->is_kernel) throw DecodeError{fmt::format("'{}' cannot be called", name.name)};
-  if (results.size() != callee->results.size() || arguments.size() != callee->parameters.size()) {
-    throw DecodeError{fmt::format("this call does not match the declaration of '{}'", name.name)};
-  }
-
-  d.builder.isolate_instruction();
-  std::vector<Symbol> bindings;
-  for (const Declaration& formal : callee->results) bindings.push_back(bind(d, formal, results[bindings.size()], true));
-  for (const Declaration& formal : callee->parameters) {
-    bindings.push_back(bind(d, formal, arguments[bindings.size() - results.size()], false));
-  }
-  if (!callee->body) return call_builtin(d, *callee, bindings);
-  d.translator.inline_function(*callee, std::move(bindings));
+/// Only a profiler's counter would see it.
+void decode_pmevent(Decoder& d) {
+  d.opcode.take("mask");
+  d.builder.emit({.kind = Node::effect, .handlers = &kNothing, .cost = "c", .sources = d.read(0, kWord)});
 }
 
 void emit_collective(Decoder& d, Collective group, Node node) {
@@ -229,21 +162,13 @@ void decode_activemask(Decoder& d) {
 }
 
 constexpr InstructionDecoder kDecoders[] = {
-    {"bra", decode_bra},
-    {"brx", decode_brx},
-    {"exit", decode_exit},
-    {"ret", decode_ret},
-    {"call", decode_call},
-    {"trap", decode_trap},
-    {"brkpt", decode_trap},
-    {"nanosleep", decode_nanosleep},
-    {"bar", decode_barrier},
-    {"barrier", decode_barrier},
-    {"shfl", decode_shfl},
-    {"vote", decode_vote},
-    {"match", decode_match},
-    {"redux", decode_redux},
-    {"activemask", decode_activemask},
+    {"bra", decode_bra},         {"brx", decode_brx},
+    {"exit", decode_exit},       {"trap", decode_trap},
+    {"brkpt", decode_trap},      {"nanosleep", decode_nanosleep},
+    {"pmevent", decode_pmevent}, {"bar", decode_barrier},
+    {"barrier", decode_barrier}, {"shfl", decode_shfl},
+    {"vote", decode_vote},       {"match", decode_match},
+    {"redux", decode_redux},     {"activemask", decode_activemask},
 };
 
 }  // namespace

@@ -79,6 +79,9 @@ Words Decoder::register_words(const Operand& operand, const Symbol& symbol, Type
 }
 
 Words Decoder::address_of(const Symbol& variable, std::uint64_t offset) {
+  if (variable.base != kZero) {
+    return {builder.compute("add.u32", {variable.base, builder.literal(variable.address + offset)}), kZero};
+  }
   if (!variable.is_dynamic_shared) return builder.graph().literal(variable.address + offset, 2);
   const Constant start{.kind = Constant::dynamic_shared_start, .value = static_cast<std::uint32_t>(offset)};
   return {builder.graph().constant(start), kZero};
@@ -137,6 +140,22 @@ void Decoder::finish() {
       builder.move({words[1]}, {kZero});
     }
   }
+}
+
+std::span<const InstructionDecoder> all_decoders() {
+  static const std::vector<InstructionDecoder> kAll = [] {
+    std::vector<InstructionDecoder> all;
+    for (const auto table : {
+             data_decoders(),
+             memory_decoders(),
+             control_decoders(),
+             call_decoders(),
+         }) {
+      all.insert(all.end(), table.begin(), table.end());
+    }
+    return all;
+  }();
+  return kAll;
 }
 
 void decode_by_form(Decoder& decoder) {

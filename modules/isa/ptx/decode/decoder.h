@@ -53,7 +53,7 @@ class Decoder {
 
   const Instruction& instruction_;
   std::size_t operands_used_ = 0;
-  boost::container::small_vector<Extension, 1> extensions_;
+  std::vector<Extension> extensions_;
 };
 
 /// The value of a register such as %tid.x, in two words. Nothing if there is none of that name.
@@ -73,6 +73,9 @@ struct InstructionDecoder {
 std::span<const InstructionDecoder> data_decoders();
 std::span<const InstructionDecoder> memory_decoders();
 std::span<const InstructionDecoder> control_decoders();
+std::span<const InstructionDecoder> call_decoders();
+/// Those of all the tables above.
+std::span<const InstructionDecoder> all_decoders();
 
 /// Decodes an instruction that has a form: a result, then its sources.
 void decode_by_form(Decoder& decoder);

@@ -1,7 +1,6 @@
-// A kernel between its text and its Program: basic blocks of operations on 32-bit values and predicates.
+// A function between its text and its Program: basic blocks of operations on 32-bit values and predicates.
 #pragma once
 
-#include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -17,7 +16,7 @@ using Value = std::uint32_t;
 inline constexpr Value kZero = 0;  // Also the predicate "false".
 inline constexpr Value kOnes = 1;  // Also the predicate "true".
 
-using Words = boost::container::static_vector<Value, kMaxSources>;
+using Words = std::vector<Value>;
 
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -79,7 +78,7 @@ struct Timing {
 
 struct Node {
   enum Kind : std::uint8_t {
-    compute,  // Its results depend on its sources alone. Every other kind but `branch` leads a run.
+    compute,  // Its results depend on its sources alone. Every other kind before `branch` leads a run.
     load,
     store,
     atomic,
@@ -88,7 +87,10 @@ struct Node {
     collective,
     barrier,
     exit,
-    branch,  // Its guard is its condition.
+    receive,  // Takes what a call or a return has passed.
+    branch,   // Its guard is its condition.
+    call,     // Its sources are a function's address, then what it passes: a return site, a stack and arguments.
+    ret,      // Its sources are a return site, then what it passes.
   };
   Kind kind = compute;
   Idiom idiom = Idiom::none;
@@ -132,6 +134,8 @@ class Graph {
 
   std::vector<BasicBlock> blocks;  // The first is the entry.
   std::vector<ValueInfo> values;
+  std::uint32_t function_number = 0;  // In its module.
+  bool callees_may_poll = false;      // What a call returns may depend on another thread, or on the time.
 
   Value add_value(ValueInfo::Kind kind, bool temporary = false);
   Value constant(const Constant& constant);

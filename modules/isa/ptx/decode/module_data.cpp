@@ -7,35 +7,45 @@
 #include "warpline/ptx/execute/program.h"
 
 namespace warpline::ptx {
-namespace {
-
-template <typename Map>
-typename Map::mapped_type find_or_null(const Map& map, std::string_view name) {
-  const auto found = map.find(name);
-  return found == map.end() ? nullptr : found->second;
-}
-
-}  // namespace
 
 ModuleData::ModuleData(std::string_view text, std::string file_name)
-    : text_(text), file_name_(std::move(file_name)), source_(parse(text_, file_name_)) {
-  const auto defined_twice = [this](const auto& entity) {
-    throw_code_error(file_name_, entity.line, fmt::format("'{}' is defined twice", entity.name));
-  };
+    : text_(text),
+      file_name_(std::move(file_name)),
+      source_(parse(text_, file_name_)),
+      functions_(source_.functions, source_.units.size(), file_name_),
+      declarations_(source_.variables, source_.units.size(), file_name_) {
+  for (unsigned unit = 0; unit < source_.units.size(); ++unit) {
+    for (const auto& [alias, original] : source_.units[unit].aliases) functions_.alias(unit, alias, original);
+  }
   std::vector<const Declaration*> all;
-  for (const Declaration& variable : source_.variables) {
-    const Declaration*& known = declarations_[variable.name];
-    if (known != nullptr && !known->is_extern && !variable.is_extern) defined_twice(variable);
-    if (known == nullptr || !variable.is_extern) known = &variable;
-    if (!variable.is_extern) all.push_back(&variable);
+  for (const Declaration& declared : source_.variables) {
+    if (is_definition(declared) && variable(declared.unit, declared.name) == &declared) all.push_back(&declared);
   }
-  for (const Function& function : source_.functions) {
-    const Function*& known = functions_[function.name];
-    if (known != nullptr && known->body && function.body) defined_twice(function);
-    if (known == nullptr || function.body) known = &function;
-    if (function.body) collect(*function.body, all);
+  for (const Function& defined : source_.functions) {
+    if (!defined.body || function(defined.unit, defined.name) != &defined) continue;
+    for_each_in<Declaration>(*defined.body, [&](const Declaration& declaration) {
+      if (declaration.space == StateSpace::global || declaration.space == StateSpace::constant)
+        all.push_back(&declaration);
+    });
+    for_each_in<Instruction>(*defined.body, [&](const Instruction& instruction) {
+      if (instruction.operands.size() == 2 && !instruction.opcode.starts_with("call")) {
+        note_pointer(defined.unit, instruction.operands[1]);
+      }
+    });
   }
+  for (const Declaration* declared : all) {
+    for (const Operand& value : declared->initialiser) note_pointer(declared->unit, value);
+  }
+  lay_out(all);
+}
 
+void ModuleData::note_pointer(unsigned unit, const Operand& operand) {
+  if (operand.kind != Operand::symbol || operand.name.starts_with('%')) return;
+  const Function* const target = function(unit, operand.name);
+  if (target != nullptr && target->body && !target->is_kernel) pointed_to_.insert(target);
+}
+
+void ModuleData::lay_out(const std::vector<const Declaration*>& all) {
   for (const StateSpace space : {StateSpace::constant, StateSpace::global}) {
     constant_bytes_ = bytes_;
     for (const Declaration* variable : all) {
@@ -45,13 +55,6 @@ ModuleData::ModuleData(std::string_view text, std::string file_name)
       variables_.push_back({std::string(variable->name), bytes_, variable->bytes()});
       bytes_ += variable->bytes();
     }
-  }
-}
-
-void ModuleData::collect(const Body& body, std::vector<const Declaration*>& declarations) {
-  for (const auto& statement : body.statements) {
-    if (const auto* declaration = std::get_if<Declaration>(&statement)) declarations.push_back(declaration);
-    if (const auto* inner = std::get_if<Body>(&statement)) collect(*inner, declarations);
   }
 }
 
@@ -72,9 +75,10 @@ std::uint64_t ModuleData::initial_value(const Declaration& variable, const Opera
   std::optional<std::uint64_t> value;
   if (operand.is_literal()) {
     value = operand.bits_as(variable.type);
-  } else if (const Function* const callee = function(operand.name)) {
+  } else if (const Function* const callee = function(variable.unit, operand.name)) {
     value = address_of(*callee);
-  } else if (const Declaration* const target = this->variable(operand.name); target != nullptr && address_of(*target)) {
+  } else if (const Declaration* const target = this->variable(variable.unit, operand.name);
+             target != nullptr && address_of(*target)) {
     const bool needs_base = operand.generic && target->space == StateSpace::constant;
     value = *address_of(*target) + operand.value + (needs_base ? data_.address : 0);
   }
@@ -82,9 +86,25 @@ std::uint64_t ModuleData::initial_value(const Declaration& variable, const Opera
   return *value >> (8 * operand.byte_index);
 }
 
-const Function* ModuleData::function(std::string_view name) const { return find_or_null(functions_, name); }
+const Function* ModuleData::function(unsigned unit, std::string_view name) const { return functions_.find(unit, name); }
 
-const Declaration* ModuleData::variable(std::string_view name) const { return find_or_null(declarations_, name); }
+const Declaration* ModuleData::variable(unsigned unit, std::string_view name) const {
+  return declarations_.find(unit, name);
+}
+
+const Function* ModuleData::kernel(std::string_view name) const {
+  for (unsigned unit = 0; unit < source_.units.size(); ++unit) {
+    const Function* const found = function(unit, name);
+    if (found != nullptr && found->is_kernel && found->body) return found;
+  }
+  return nullptr;
+}
+
+std::string_view ModuleData::source_file(unsigned unit, unsigned index) const {
+  const auto& files = source_.units[unit].source_files;
+  const auto found = files.find(index);
+  return found == files.end() ? std::string_view{} : found->second;
+}
 
 std::optional<std::uint64_t> ModuleData::address_of(const Declaration& variable) const {
   const auto found = offsets_.find(&variable);
@@ -93,7 +113,7 @@ std::optional<std::uint64_t> ModuleData::address_of(const Declaration& variable)
 }
 
 std::uint64_t ModuleData::address_of(const Function& function) const {
-  return std::uint64_t{kCodeWindow} << 32 | 16 * (&function - source_.functions.data());
+  return std::uint64_t{kCodeWindow} << 32 | kFunctionStride * number_of(function);
 }
 
 }  // namespace warpline::ptx

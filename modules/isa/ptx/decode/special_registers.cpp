@@ -14,16 +14,19 @@ std::optional<unsigned> position_of(std::string_view name, std::string_view name
   return std::nullopt;
 }
 
-std::optional<Constant> constant_named(std::string_view name, const Program& program) {
+std::optional<Constant> constant_named(std::string_view name) {
   if (const auto axis = position_of(name, "%ntid.x|%ntid.y|%ntid.z"))
     return Constant{.kind = Constant::block_size, .value = *axis};
   if (const auto axis = position_of(name, "%nctaid.x|%nctaid.y|%nctaid.z"))
     return Constant{.kind = Constant::grid_size, .value = *axis};
   if (name == "%nsmid") return Constant{.kind = Constant::sm_count};
   if (name == "%nwarpid") return Constant{.value = kWarpSlots};
-  if (name == "%dynamic_smem_size") return Constant{.kind = Constant::shared_bytes};
-  if (name == "%total_smem_size")
-    return Constant{.kind = Constant::shared_bytes, .value = program.info.static_shared_bytes};
+  if (name == "%dynamic_smem_size") return Constant{.kind = Constant::dynamic_shared_bytes};
+  if (name == "%total_smem_size") return Constant{.kind = Constant::total_shared_bytes};
+  if (const auto word = position_of(name, "%envreg2|%envreg1"))
+    return Constant{.kind = Constant::grid_workspace, .value = *word};
+  // The driver sets no other environment register, and no profiler sets the performance counters.
+  if (name.starts_with("%envreg") || (name.starts_with("%pm") && name.size() > 3 && name[3] < '8')) return Constant{};
   return std::nullopt;
 }
 
@@ -31,8 +34,14 @@ std::optional<Constant> constant_named(std::string_view name, const Program& pro
 
 std::optional<Words> read_special_register(std::string_view name, Decoder& decoder) {
   Builder& builder = decoder.builder;
-  if (const std::optional<Constant> constant = constant_named(name, decoder.translator.program())) {
+  if (const std::optional<Constant> constant = constant_named(name)) {
     return Words{builder.graph().constant(*constant), kZero};
+  }
+  if (name == "%gridid") {
+    const auto word = [&](std::uint32_t index) {
+      return builder.graph().constant({.kind = Constant::launch_number, .value = index});
+    };
+    return Words{word(0), word(1)};
   }
   // In the order of Special, whose active_lanes has no name.
   constexpr std::string_view kNames =

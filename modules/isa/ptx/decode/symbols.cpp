@@ -24,20 +24,13 @@ Symbol allocate(const Declaration& declaration, StateSpace space, Size& used, st
 
 }  // namespace
 
-Symbols::Symbols(const ModuleData& module, Graph& graph, Program& program)
-    : module_(module), graph_(graph), program_(program) {}
-
-Symbols::Frame Symbols::enter_function() {
-  const Frame caller = frame_;
-  frame_.first_scope = scopes_.size();
-  open_scope();
-  return caller;
+std::size_t words_in(const Declaration& declaration) {
+  const bool is_register = declaration.space == StateSpace::reg;
+  return is_register ? declaration.vector_width * declaration.type.words() : (declaration.bytes() + 3) / 4;
 }
 
-void Symbols::leave_function(const Frame& caller) {
-  close_scope();
-  frame_ = caller;
-}
+Symbols::Symbols(StaticSymbols& statics, unsigned unit, Builder& builder)
+    : statics_(statics), unit_(unit), builder_(builder) {}
 
 void Symbols::declare(const Declaration& declaration) {
   if (declaration.range) {
@@ -47,12 +40,11 @@ void Symbols::declare(const Declaration& declaration) {
     define(declaration.name, new_registers(declaration));
   } else {
     define(declaration.name,
-           declaration.space == StateSpace::local ? new_local(declaration) : static_variable(declaration));
+           declaration.space == StateSpace::local ? new_local(declaration) : statics_.variable(declaration));
   }
 }
 
-void Symbols::declare_kernel_parameter(const Declaration& declaration) {
-  isa::KernelInfo& info = program_.info;
+void Symbols::declare_kernel_parameter(const Declaration& declaration, isa::KernelInfo& info) {
   const Symbol symbol = allocate(declaration, StateSpace::param, info.parameter_bytes, kMaxParameterBytes);
   info.parameters.push_back(
       {static_cast<std::uint32_t>(symbol.address), static_cast<std::uint32_t>(declaration.bytes())});
@@ -70,24 +62,31 @@ Symbol Symbols::new_registers(const Declaration& declaration) {
   if (declaration.bytes() > kMaxParameterBytes) throw DecodeError{fmt::format("'{}' is too large", declaration.name)};
   Symbol symbol{.kind = is_register ? Symbol::reg : Symbol::argument, .type = declaration.type};
   symbol.vector_width = declaration.vector_width;
-  symbol.words.resize(is_register ? declaration.vector_width * declaration.type.words()
-                                  : (declaration.bytes() + 3) / 4);
+  symbol.words.resize(words_in(declaration));
   for (Value& word : symbol.words)
-    word = graph_.add_value(symbol.type == kPredicate ? ValueInfo::predicate : ValueInfo::word);
+    word = builder_.graph().add_value(symbol.type == kPredicate ? ValueInfo::predicate : ValueInfo::word);
   return symbol;
 }
 
 Symbol Symbols::new_local(const Declaration& declaration) {
-  Symbol symbol = allocate(declaration, StateSpace::local, frame_.local_bytes, kMaxLocalBytes);
-  program_.info.local_bytes = std::max<std::uint32_t>(program_.info.local_bytes, frame_.local_bytes);
+  Symbol symbol = allocate(declaration, StateSpace::local, frame_bytes_, kMaxLocalBytes);
+  symbol.base = frame_;
+  if (frame_ == kZero || declaration.alignment <= kFrameAlignment) return symbol;
+
+  const std::uint32_t slack = declaration.alignment - 1;
+  frame_bytes_ += slack;
+  symbol.base = builder_.graph().add_value(ValueInfo::word);
+  builder_.set_guard(kOnes, false);
+  builder_.emit("add.u32", {symbol.base}, {frame_, builder_.literal(slack)});
+  builder_.emit("and.b32", {symbol.base}, {symbol.base, builder_.literal(~slack)});
   return symbol;
 }
 
 const Symbol* Symbols::find(std::string_view name) {
-  for (std::size_t index = scopes_.size(); index-- > frame_.first_scope;) {
-    if (const Symbol* symbol = find_in(scopes_[index], name)) return symbol;
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    if (const Symbol* symbol = find_in(*scope, name)) return symbol;
   }
-  return find_in_module(name);
+  return statics_.find(unit_, name);
 }
 
 const Symbol* Symbols::find_in(Scope& scope, std::string_view name) {
@@ -103,18 +102,19 @@ const Symbol* Symbols::find_in(Scope& scope, std::string_view name) {
   return nullptr;
 }
 
-const Symbol* Symbols::find_in_module(std::string_view name) {
-  if (const Declaration* const variable = module_.variable(name)) return &static_variable(*variable);
-  const Function* const function = module_.function(name);
+const Symbol* StaticSymbols::find(unsigned unit, std::string_view name) {
+  if (const Declaration* const declaration = module_.variable(unit, name)) return &variable(*declaration);
+  const Function* const function = module_.function(unit, name);
   if (function == nullptr) return nullptr;
-  return &(statics_[function] = {.kind = Symbol::variable, .address = module_.address_of(*function)});
+  return &(symbols_[function] = {.kind = Symbol::variable, .address = module_.address_of(*function)});
 }
 
-const Symbol& Symbols::static_variable(const Declaration& declaration) {
-  if (const auto known = statics_.find(&declaration); known != statics_.end()) return known->second;
+const Symbol& StaticSymbols::variable(const Declaration& declaration) {
+  if (const auto known = symbols_.find(&declaration); known != symbols_.end()) return known->second;
+  const bool is_external = declaration.linkage == Linkage::external;
   Symbol symbol{.kind = Symbol::variable, .type = declaration.type, .space = declaration.space};
   if (declaration.space == StateSpace::shared) {
-    if (declaration.is_extern || declaration.elements == 0) {
+    if (is_external || declaration.elements == 0) {
       symbol.is_dynamic_shared = true;
       dynamic_shared_alignment_ = std::max<std::uint64_t>(dynamic_shared_alignment_, declaration.alignment);
     } else {
@@ -124,10 +124,11 @@ const Symbol& Symbols::static_variable(const Declaration& declaration) {
   } else if (const std::optional<std::uint64_t> address = module_.address_of(declaration)) {
     symbol.address = *address;
   } else {
-    const char* const why = declaration.is_extern ? "is defined in another module" : "is of an unsupported kind";
+    const char* const why = is_external ? "is declared, but nothing that was linked defines it"
+                                        : "is a texture or surface reference; only objects are supported";
     throw DecodeError{fmt::format("the variable '{}' {}", declaration.name, why)};
   }
-  return statics_[&declaration] = symbol;
+  return symbols_[&declaration] = symbol;
 }
 
 }  // namespace warpline::ptx

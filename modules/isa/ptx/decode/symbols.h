@@ -16,40 +16,54 @@ struct DecodeError {
 struct Symbol {
   enum Kind : std::uint8_t {
     reg,       // In `words`.
-    argument,  // A call's parameter or result, also in `words`, since calls are inlined.
-    variable,  // At `address` in `space`.
+    argument,  // A call's parameter or result, also in `words`.
+    variable,  // At `base` plus `address` in `space`.
     label,
-    branch_table,
+    table,  // A label that names a `list` of targets, or a prototype.
   };
   Kind kind = reg;
   Type type{};
   unsigned vector_width = 1;
-  boost::container::small_vector<Value, 2> words{};
+  Words words{};
   StateSpace space = StateSpace::generic;
   std::uint64_t address = 0;
+  Value base = kZero;
   bool is_dynamic_shared = false;
   LabelId label_id = 0;
-  const Label* table = nullptr;
+  const Label* list = nullptr;
 };
 
-/// The names that an instruction can see, and the memory that is laid out for them.
+/// The variables that outlive a call, as a kernel and its functions all see them.
+class StaticSymbols {
+ public:
+  StaticSymbols(const ModuleData& module, Program& program) : module_(module), program_(program) {}
+
+  /// Null if the module has nothing of that name for `unit`.
+  [[nodiscard]] const Symbol* find(unsigned unit, std::string_view name);
+  /// Lays out a shared variable when it is first asked for.
+  const Symbol& variable(const Declaration& declaration);
+
+ private:
+  const ModuleData& module_;
+  Program& program_;
+  std::unordered_map<const void*, Symbol> symbols_;  // By declaration or function.
+  std::uint64_t dynamic_shared_alignment_ = 16;
+};
+
+/// The names that the instructions of one function can see, and the local memory that is laid out for them.
 class Symbols {
  public:
-  Symbols(const ModuleData& module, Graph& graph, Program& program);
+  Symbols(StaticSymbols& statics, unsigned unit, Builder& builder);
 
   void open_scope() { scopes_.emplace_back(); }
   void close_scope() { scopes_.pop_back(); }
 
-  /// A function sees none of its caller's names, and its local memory is free again when it returns.
-  struct Frame {
-    std::size_t first_scope = 0;
-    std::uint64_t local_bytes = 0;
-  };
-  [[nodiscard]] Frame enter_function();
-  void leave_function(const Frame& caller);
+  /// Local variables lie from this address on. A kernel's start at 0.
+  void set_frame(Value address) { frame_ = address; }
+  [[nodiscard]] std::uint32_t frame_bytes() const { return frame_bytes_; }
 
   void declare(const Declaration& declaration);
-  void declare_kernel_parameter(const Declaration& declaration);
+  void declare_kernel_parameter(const Declaration& declaration, isa::KernelInfo& info);
   void define(std::string_view name, Symbol symbol);
   [[nodiscard]] Symbol new_registers(const Declaration& declaration);
   [[nodiscard]] Symbol new_local(const Declaration& declaration);
@@ -64,16 +78,16 @@ class Symbols {
   };
 
   const Symbol* find_in(Scope& scope, std::string_view name);
-  const Symbol* find_in_module(std::string_view name);
-  const Symbol& static_variable(const Declaration& declaration);
 
-  const ModuleData& module_;
-  Graph& graph_;
-  Program& program_;
+  StaticSymbols& statics_;
+  unsigned unit_;
+  Builder& builder_;
   std::deque<Scope> scopes_;
-  Frame frame_;
-  std::unordered_map<const void*, Symbol> statics_;  // By declaration: one copy, however often it is inlined.
-  std::uint64_t dynamic_shared_alignment_ = 16;
+  Value frame_ = kZero;
+  std::uint32_t frame_bytes_ = 0;
 };
+
+/// How many words a register or a .param variable takes.
+std::size_t words_in(const Declaration& declaration);
 
 }  // namespace warpline::ptx

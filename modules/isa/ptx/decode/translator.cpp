@@ -1,57 +1,124 @@
 #include "warpline/ptx/decode/translator.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
+#include "warpline/ptx/decode/refusals.h"
+#include "warpline/ptx/execute/calls.h"
 #include "warpline/ptx/execute/memory.h"
 
 namespace warpline::ptx {
 namespace {
 
-constexpr std::size_t kMaxInstructions = 1 << 20;
-constexpr std::size_t kMaxCallDepth = 64;
-
 auto decoder_for(std::string_view mnemonic) {
-  for (const auto table : {data_decoders(), memory_decoders(), control_decoders()}) {
-    for (const InstructionDecoder& entry : table) {
-      if (entry.mnemonic == mnemonic) return entry.decode;
-    }
-  }
-  return &decode_by_form;
+  static const auto kByMnemonic = [] {
+    std::unordered_map<std::string_view, void (*)(Decoder&)> decoders;
+    for (const InstructionDecoder& entry : all_decoders()) decoders.emplace(entry.mnemonic, entry.decode);
+    return decoders;
+  }();
+  const auto found = kByMnemonic.find(mnemonic);
+  return found == kByMnemonic.end() ? &decode_by_form : found->second;
 }
 
-bool takes_address_of(const Body& body, std::string_view name) {
-  return std::any_of(body.statements.begin(), body.statements.end(), [name](const auto& statement) {
-    if (const auto* inner = std::get_if<Body>(&statement)) return takes_address_of(*inner, name);
-    const auto* instruction = std::get_if<Instruction>(&statement);
-    return instruction != nullptr && instruction->operands.size() == 2 && instruction->operands[1].name == name;
+bool allocates_on_stack(const Body& body) {
+  bool found = false;
+  for_each_in<Instruction>(body, [&](const Instruction& instruction) {
+    found = found || instruction.opcode.starts_with("alloca") || instruction.opcode.starts_with("stackrestore");
   });
+  return found;
+}
+
+/// Those whose address is taken are among them.
+std::unordered_set<std::string_view> names_used_as_values(const Body& body) {
+  std::unordered_set<std::string_view> names;
+  for_each_in<Instruction>(body, [&](const Instruction& instruction) {
+    const std::vector<Operand>& operands = instruction.operands;
+    if (operands.size() == 2 && !operands[1].name.starts_with('%')) names.insert(operands[1].name);
+  });
+  return names;
 }
 
 }  // namespace
 
-Translator::Translator(const ModuleData& module, Graph& graph, Program& program)
+Translator::Translator(const ModuleData& module, const Function& function, StaticSymbols& statics, Graph& graph,
+                       Program& program)
     : module_(module),
+      function_(function),
       program_(program),
       builder_(graph),
-      symbols_(module, graph, program),
-      carry_(graph.add_value(ValueInfo::word)) {}
+      symbols_(statics, function.unit, builder_),
+      carry_(graph.add_value(ValueInfo::word)),
+      line_(function.line) {}
 
-void Translator::translate_kernel(const Function& kernel) {
-  program_.origins.push_back({kernel.line, kernel.name});
+Needs Translator::translate() {
+  Graph& graph = builder_.graph();
+  builder_.set_origin(program_.origins.size());
+  program_.origins.push_back({function_.line, function_.name});
+  const Value frame_bytes = graph.add_value(ValueInfo::constant);  // Known only at the end.
   try {
     symbols_.open_scope();
-    for (const Declaration& parameter : kernel.parameters) {
-      line_ = parameter.line;
-      symbols_.declare_kernel_parameter(parameter);
-    }
-    translate(*kernel.body);
+    in_kernel() ? enter_kernel(frame_bytes) : enter_function(frame_bytes);
+    translate(*function_.body);
   } catch (const DecodeError& error) {
     throw_code_error(module_.file_name(), line_, error.message);
   }
+  builder_.set_guard(kOnes, false);
+  emit_return();  // For code that runs off its end.
   builder_.finish();
+
+  // A call takes some stack even if the function has no variables, so that no recursion is endless.
+  needs_.frame_bytes = in_kernel() ? symbols_.frame_bytes() : std::max(symbols_.frame_bytes(), 1U);
+  graph.values[frame_bytes].definition.value = aligned_up(needs_.frame_bytes, kFrameAlignment);
+  return std::move(needs_);
+}
+
+void Translator::enter_kernel(Value frame_bytes) {
+  for (const Declaration& parameter : function_.signature.parameters) {
+    line_ = parameter.line;
+    symbols_.declare_kernel_parameter(parameter, program_.info);
+  }
+  stack_top_ = frame_bytes;
+  if (!allocates_on_stack(*function_.body)) return;
+  stack_top_ = builder_.graph().add_value(ValueInfo::word);
+  builder_.move({stack_top_}, {frame_bytes});
+}
+
+void Translator::enter_function(Value frame_bytes) {
+  const auto new_word = [this] { return builder_.graph().add_value(ValueInfo::word); };
+  const auto registers_for = [this](const Declaration& declaration, Words& all) {
+    line_ = declaration.line;
+    if (declaration.type == kPredicate) throw DecodeError{"a predicate cannot be passed to or from a function"};
+    Symbol symbol = symbols_.new_registers(declaration);
+    all.insert(all.end(), symbol.words.begin(), symbol.words.end());
+    return symbol;
+  };
+  const Signature& signature = function_.signature;
+  const Value frame = new_word();
+  symbols_.set_frame(frame);
+  stack_top_ = new_word();
+  returned_ = {new_word()};
+  Node entry{.kind = Node::receive, .handlers = &kEnter, .results = {returned_[0], frame}, .sources = {frame_bytes}};
+  std::vector<Symbol> arguments;
+  arguments.reserve(signature.parameters.size());
+  for (const Declaration& parameter : signature.parameters)
+    arguments.push_back(registers_for(parameter, entry.results));
+  for (const Declaration& result : signature.results) symbols_.define(result.name, registers_for(result, returned_));
+  program_.passed_rows = std::max<std::size_t>({program_.passed_rows, entry.results.size(), returned_.size()});
+  entry.results.push_back(stack_top_);
+  builder_.emit(std::move(entry));
+
+  const auto used_as_values = names_used_as_values(*function_.body);
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Declaration& parameter = signature.parameters[index];
+    const bool needs_address = parameter.space == StateSpace::param && used_as_values.contains(parameter.name);
+    symbols_.define(parameter.name, needs_address ? copy_to_local(parameter, arguments[index]) : arguments[index]);
+  }
+}
+
+void Translator::emit_return() {
+  if (in_kernel()) return builder_.exit();
+  builder_.leave({.kind = Node::ret, .handlers = &kPass, .cost = "c", .sources = returned_, .mode = detail_bits(1)});
 }
 
 void Translator::translate(const Body& body) {
@@ -60,8 +127,8 @@ void Translator::translate(const Body& body) {
     const auto* const label = std::get_if<Label>(&statement);
     if (label == nullptr) continue;
     line_ = label->line;
-    const Symbol::Kind kind = label->branch_targets.empty() ? Symbol::label : Symbol::branch_table;
-    symbols_.define(label->name, {.kind = kind, .label_id = builder_.new_label(), .table = label});
+    const Symbol::Kind kind = label->kind == Label::place ? Symbol::label : Symbol::table;
+    symbols_.define(label->name, {.kind = kind, .label_id = builder_.new_label(), .list = label});
   }
   for (const auto& statement : body.statements) std::visit([this](const auto& part) { translate(part); }, statement);
   symbols_.close_scope();
@@ -72,51 +139,30 @@ void Translator::translate(const Declaration& declaration) {
   symbols_.declare(declaration);
 }
 
-void Translator::translate(const Label& label) { builder_.place(symbols_.find(label.name)->label_id); }
+void Translator::translate(const Label& label) {
+  if (label.kind == Label::place) builder_.place(symbols_.find(label.name)->label_id);
+}
 
 void Translator::translate(const Instruction& instruction) {
   line_ = instruction.line;
-  if (program_.origins.size() > kMaxInstructions) {
-    throw DecodeError{fmt::format("with its calls inlined, the kernel has over {} instructions", kMaxInstructions)};
-  }
   builder_.begin_instruction(static_cast<std::uint32_t>(program_.origins.size()));
-  program_.origins.push_back({instruction.line, instruction.text});
+  program_.origins.push_back({instruction.line, instruction.text,
+                              module_.source_file(function_.unit, instruction.source.file), instruction.source.line});
 
   Decoder decoder(instruction, *this);
-  if (instruction.guard) {
-    Operand predicate = *instruction.guard;
-    const bool negated = std::exchange(predicate.negated, false);
-    builder_.set_guard(decoder.target(predicate, kPredicate)[0], negated);
+  try {
+    if (instruction.guard) {
+      Operand predicate = *instruction.guard;
+      const bool negated = std::exchange(predicate.negated, false);
+      builder_.set_guard(decoder.target(predicate, kPredicate)[0], negated);
+    }
+    decoder_for(decoder.opcode.mnemonic())(decoder);
+    decoder.finish();
+  } catch (const DecodeError&) {
+    refuse_if_too_new(instruction);
+    throw;
   }
-  decoder_for(decoder.opcode.mnemonic())(decoder);
-  line_ = instruction.line;
-  decoder.finish();
   if (const std::optional<LabelId> skip = builder_.take_skip_label()) builder_.place(*skip);
-}
-
-void Translator::inline_function(const Function& function, std::vector<Symbol> bindings) {
-  if (std::any_of(calls_.begin(), calls_.end(), [&](const Call& call) { return call.function == &function; })) {
-    throw DecodeError{fmt::format("the recursive call to '{}' is not supported", function.name)};
-  }
-  if (calls_.size() == kMaxCallDepth) throw DecodeError{"calls are nested too deeply"};
-  const std::optional<LabelId> skip = builder_.take_skip_label();
-  const Symbols::Frame caller = symbols_.enter_function();
-  calls_.push_back({&function, builder_.new_label()});
-
-  auto binding = bindings.begin();
-  for (const Declaration& result : function.results) symbols_.define(result.name, *binding++);
-  for (const Declaration& parameter : function.parameters) {
-    const bool needs_address = parameter.space == StateSpace::param && takes_address_of(*function.body, parameter.name);
-    symbols_.define(parameter.name, needs_address ? copy_to_local(parameter, *binding) : *binding);
-    ++binding;
-  }
-  translate(*function.body);
-
-  builder_.place(return_label());
-  builder_.set_guard(kOnes, false);
-  calls_.pop_back();
-  symbols_.leave_function(caller);
-  if (skip) builder_.place(*skip);
 }
 
 Symbol Translator::copy_to_local(const Declaration& parameter, const Symbol& argument) {
@@ -127,11 +173,12 @@ Symbol Translator::copy_to_local(const Declaration& parameter, const Symbol& arg
   in_words.alignment = std::max(parameter.alignment, 4U);
   Symbol local = symbols_.new_local(in_words);
   for (std::size_t index = 0; index < argument.words.size(); ++index) {
+    const auto offset = static_cast<std::int64_t>(local.address + 4 * index);
     builder_.emit({.kind = Node::store,
                    .handlers = &store_handlers(StateSpace::local, 4),
                    .cost = "m",
-                   .sources = {builder_.literal(local.address + 4 * index), kZero, argument.words[index]},
-                   .access = {.space = StateSpace::local, .bytes = 4}});
+                   .sources = {local.base, kZero, argument.words[index]},
+                   .access = {.space = StateSpace::local, .bytes = 4, .offset = offset}});
   }
   return local;
 }

@@ -4,35 +4,42 @@
 
 namespace warpline::ptx {
 
-/// Walks a kernel's text, and that of each function it calls, into one graph.
+/// What a function needs when it runs.
+struct Needs {
+  std::vector<const Function*> named_callees;
+  std::vector<const Function*> possible_callees;  // Through pointers.
+  std::uint32_t frame_bytes = 0;
+};
+
+/// Walks the text of one kernel or function into a graph.
 class Translator {
  public:
-  /// Fills in what `program` says about parameters, memory and origins.
-  Translator(const ModuleData& module, Graph& graph, Program& program);
+  /// Fills in what `program` says about parameters, memory, calls and origins.
+  Translator(const ModuleData& module, const Function& function, StaticSymbols& statics, Graph& graph,
+             Program& program);
 
   /// Throws isa::CodeError.
-  void translate_kernel(const Function& kernel);
+  Needs translate();
 
   [[nodiscard]] const ModuleData& module() const { return module_; }
-  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const Function& function() const { return function_; }
+  [[nodiscard]] bool in_kernel() const { return function_.is_kernel; }
+  [[nodiscard]] Program& program() { return program_; }
   [[nodiscard]] Builder& builder() { return builder_; }
   [[nodiscard]] Symbols& symbols() { return symbols_; }
+  [[nodiscard]] Needs& needs() { return needs_; }
   /// The one carry flag, as a word.
   [[nodiscard]] Value carry() const { return carry_; }
+  /// The first free address of the thread's local memory.
+  [[nodiscard]] Value stack_top() const { return stack_top_; }
   /// Makes a name last as long as the symbols do.
   std::string_view keep(std::string name) { return names_.emplace_back(std::move(name)); }
 
-  /// `bindings` are what the function's results and then its parameters stand for.
-  void inline_function(const Function& function, std::vector<Symbol> bindings);
-  [[nodiscard]] bool in_kernel() const { return calls_.empty(); }
-  [[nodiscard]] LabelId return_label() const { return calls_.back().return_label; }
+  void emit_return();
 
  private:
-  struct Call {
-    const Function* function;
-    LabelId return_label;
-  };
-
+  void enter_kernel(Value frame_bytes);
+  void enter_function(Value frame_bytes);
   void translate(const Body& body);
   void translate(const Instruction& instruction);
   void translate(const Declaration& declaration);
@@ -40,12 +47,15 @@ class Translator {
   Symbol copy_to_local(const Declaration& parameter, const Symbol& argument);
 
   const ModuleData& module_;
+  const Function& function_;
   Program& program_;
   Builder builder_;
   Symbols symbols_;
+  Needs needs_;
   Value carry_;
-  unsigned line_ = 0;
-  std::vector<Call> calls_;
+  Value stack_top_ = kZero;
+  Words returned_;  // The return site, then the results.
+  unsigned line_;
   std::deque<std::string> names_;
 };
 

@@ -36,7 +36,7 @@ inline Target find_target(Context& context, StateSpace space, std::uint32_t site
     return {{window, launch.shared_bytes(), 0, context.block.shared_memory()}, isa::Space::shared};
   }
   if (space == StateSpace::local) {
-    const std::uint32_t bytes = launch.program().info.local_bytes;
+    const std::uint32_t bytes = launch.local_bytes();
     std::byte* const data = context.block.local_memory() + std::size_t{context.warp_index} * kWidth * bytes;
     return {{window, bytes, 0, data}, isa::Space::local, bytes};
   }

@@ -21,6 +21,8 @@ Launch::Launch(const Program& program, const isa::LaunchShape& shape, std::vecto
       environment_(environment),
       shared_bytes_(shape.dynamic_shared_bytes == 0 ? program.info.static_shared_bytes
                                                     : program.dynamic_shared_start + shape.dynamic_shared_bytes),
+      local_bytes_(program.info.local_bytes +
+                   (program.info.uses_stack ? aligned_up(shape.stack_bytes, kFrameAlignment) : 0)),
       thread_indices_((shape.block.count() + kWidth - 1) / kWidth),
       regions_(program.sites),
       epoch_(environment.region_epoch()),
@@ -45,7 +47,7 @@ Launch::Launch(const Program& program, const isa::LaunchShape& shape, std::vecto
 std::size_t Launch::shared_rows() const { return rows_for(shared_bytes_); }
 
 std::size_t Launch::memory_rows() const {
-  return shared_rows() + rows_for(thread_indices_.size() * kWidth * program_.info.local_bytes);
+  return shared_rows() + rows_for(thread_indices_.size() * kWidth * local_bytes_);
 }
 
 std::unique_ptr<isa::Block> Launch::start_block(std::uint64_t index, unsigned sm) {
@@ -54,6 +56,7 @@ std::unique_ptr<isa::Block> Launch::start_block(std::uint64_t index, unsigned sm
     storage.warps.resize(thread_indices_.size());
     storage.rows =
         std::make_unique_for_overwrite<Row[]>(memory_rows() + storage.warps.size() * rows_for(program_.warp_bytes));
+    if (program_.info.uses_stack) std::fill_n(storage.rows.get(), memory_rows(), Row{});
   } else {
     storage = std::move(spare_storage_.back());
     spare_storage_.pop_back();
@@ -73,8 +76,14 @@ std::uint32_t Launch::evaluate(const Constant& constant) const {
       return axes_of(shape_.block)[constant.value];
     case Constant::grid_size:
       return axes_of(shape_.grid)[constant.value];
-    case Constant::shared_bytes:
-      return constant.value + shape_.dynamic_shared_bytes;
+    case Constant::dynamic_shared_bytes:
+      return shape_.dynamic_shared_bytes;
+    case Constant::total_shared_bytes:
+      return shared_bytes_;
+    case Constant::grid_workspace:
+      return shape_.grid_workspace >> (32 * constant.value);
+    case Constant::launch_number:
+      return shape_.number >> (32 * constant.value);
     case Constant::dynamic_shared_start:
       return program_.dynamic_shared_start + constant.value;
     case Constant::sm_count:

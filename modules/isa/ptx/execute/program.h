@@ -4,6 +4,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,18 +26,29 @@ inline constexpr std::uint32_t kSharedWindow = 0x10000;
 inline constexpr std::uint32_t kLocalWindow = 0x20000;
 inline constexpr std::uint32_t kParameterWindow = 0x30000;
 inline constexpr std::uint32_t kCodeWindow = 0x40000;
+/// The lower word of a function's address is its number in its module, times this.
+inline constexpr std::uint32_t kFunctionStride = 16;
+/// Of the local memory of a called function.
+inline constexpr std::uint32_t kFrameAlignment = 16;
+
+constexpr std::uint64_t aligned_up(std::uint64_t offset, std::uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
 
 /// A word that is the same for every thread of a launch.
 struct Constant {
   enum Kind : std::uint8_t {
     literal,
-    parameter,             // `bytes` bytes at offset `value`.
-    signed_parameter,      // The same, extended with its sign.
-    block_size,            // Along axis `value`.
-    grid_size,             // Along axis `value`.
-    shared_bytes,          // `value` plus the launch's dynamic shared memory.
+    parameter,         // `bytes` bytes at offset `value`.
+    signed_parameter,  // The same, extended with its sign.
+    block_size,        // Along axis `value`.
+    grid_size,         // Along axis `value`.
+    dynamic_shared_bytes,
+    total_shared_bytes,
     dynamic_shared_start,  // Plus `value`.
     sm_count,
+    grid_workspace,  // Word `value` of it.
+    launch_number,   // Likewise.
   };
   Kind kind = literal;
   std::uint8_t bytes = 4;
@@ -72,13 +84,14 @@ struct Context;
 /// Executes an operation in the given lanes. It reads all its operands before it writes any result.
 using Handler = void (*)(const Op&, Context&, Mask);
 
-inline constexpr std::size_t kMaxSources = 8;
-inline constexpr std::size_t kMaxResults = 4;
+inline constexpr std::size_t kNearSources = 8;
+inline constexpr std::size_t kNearResults = 4;
 
 struct Op {
   Handler execute = nullptr;
-  std::array<Slot, kMaxSources> in{};  // A 64-bit operand takes two, low word first.
-  std::array<Slot, kMaxResults> out{};
+  // The first few operands. A 64-bit one takes two slots, low word first.
+  std::array<Slot, kNearSources> in{};
+  std::array<Slot, kNearResults> out{};
   std::uint32_t mode = 0;    // See Mode.
   std::uint32_t origin = 0;  // Index into Program::origins.
 
@@ -92,6 +105,13 @@ struct Op {
   Guard guard;
   Handler guarded = nullptr;
   Handler rounded = nullptr;
+
+  // All the operands, for an operation that may have more than `in` and `out` hold.
+  const Slot* operands = nullptr;
+  std::uint32_t source_count = 0;
+  std::uint32_t result_count = 0;
+  [[nodiscard]] Slot source(unsigned index) const { return operands[index]; }
+  [[nodiscard]] Slot result(unsigned index) const { return operands[source_count + index]; }
 };
 
 /// An operation that lanes do together, wherever in the code each is.
@@ -113,6 +133,8 @@ struct Run {
   enum Ending : std::uint8_t {
     proceed,  // To `next`, which is in the same basic block.
     branch,   // To `taken` in the lanes where `condition` holds, else to `next`.
+    call,     // To the function that its last operation names, which returns to `next`.
+    ret,
     barrier,
     exit,
   };
@@ -131,6 +153,8 @@ struct Run {
 struct Origin {
   unsigned line = 0;
   std::string_view text;
+  std::string_view source_file{};  // Of the user's own code, where the PTX says.
+  unsigned source_line = 0;
 };
 
 struct Program {
@@ -139,12 +163,20 @@ struct Program {
   std::vector<Origin> origins;
   std::vector<Op> ops;
   std::vector<isa::Instruction> instructions;
-  std::vector<Run> runs;  // The first is the entry. They point into all three vectors.
+  std::vector<Slot> operands;
+  std::vector<Run> runs;  // The first is the entry. They point into the other vectors.
   std::vector<Constant> constants;
   std::uint32_t sites = 0;
   std::uint32_t warp_bytes = 0;            // Of Bank::warp: predicates, then rows.
   std::vector<Slot> undefined_rows;        // May be read before they are written, and so start as zeros.
   std::vector<Slot> undefined_predicates;  // Likewise.
+
+  std::vector<Edge> entries;         // By function number. Those that the kernel cannot call have no run.
+  std::vector<Edge> return_sites;    // One for each call.
+  std::uint32_t frame_rows = 0;      // Bank::warp of a called function: each depth of calls has its own.
+  std::uint32_t passed_rows = 0;     // The most words that a call or return passes.
+  std::deque<std::string> refusals;  // Why some functions that a pointer may reach cannot run.
+
   std::uint32_t dynamic_shared_start = 0;
   isa::Region constant_data;  // Constant addresses are offsets into it.
   mutable bool warned_of_stray_read = false;

@@ -87,6 +87,28 @@ void fail_assertion(const Op& op, Context& context, Mask active) {
       fmt::format("reports {}:{}: {}: Assertion `{}` failed", text(2), context.row(op.in[4])[lane], text(5), text(0)));
 }
 
+void allocate(const Op& op, Context& context, Mask active) {
+  const Source<U64> sizes(op, context, 0);
+  for (const unsigned lane : LanesOf{active}) {
+    const U64 address = context.launch.environment().allocate(sizes[lane]);
+    for (unsigned index = 0; index < 2; ++index) context.row(op.out[index])[lane] = word_of(address, index);
+  }
+}
+
+void release(const Op& op, Context& context, Mask active) {
+  const Source<U64> addresses(op, context, 0);
+  for (const unsigned lane : LanesOf{active}) {
+    if (addresses[lane] == 0 || context.launch.environment().release(addresses[lane])) continue;
+    context.fault(isa::FaultKind::illegal_address, op, lane,
+                  fmt::format("frees {:#x}, which malloc did not give or which is free already", addresses[lane]));
+  }
+}
+
+void refuse(const Op& op, Context& context, Mask active) {
+  const std::string& reason = context.launch.program().refusals[op.offset];
+  context.fault(isa::FaultKind::trap, op, lanes::first_lane(active), "was called, but cannot run: " + reason);
+}
+
 }  // namespace
 
 const Handlers kReadSpecial = kVectorised<ReadSpecial>;
@@ -96,6 +118,9 @@ const Handlers kNothing = on_every_path([](const Op&, Context&, Mask) {});
 const Handlers kTrap = on_every_path(trap);
 const Handlers kPrint = on_every_path(print);
 const Handlers kFailAssertion = on_every_path(fail_assertion);
+const Handlers kAllocate = on_every_path(allocate);
+const Handlers kFree = on_every_path(release);
+const Handlers kRefuse = on_every_path(refuse);
 
 void with_guard(const Op& op, Context& context, Mask active) {
   op.guarded(op, context, active & context.where(op.guard));

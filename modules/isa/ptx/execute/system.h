@@ -36,6 +36,11 @@ extern const Handlers kTrap;
 extern const Handlers kPrint;
 /// Takes the first four arguments of __assertfail.
 extern const Handlers kFailAssertion;
+/// Takes a size, and gives an address on the heap.
+extern const Handlers kAllocate;
+extern const Handlers kFree;
+/// Stands for a function that cannot run. Its offset is an index into Program::refusals.
+extern const Handlers kRefuse;
 
 /// Calls `op.guarded` for the lanes that pass the guard.
 void with_guard(const Op& op, Context& context, Mask active);

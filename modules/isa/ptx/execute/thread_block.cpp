@@ -8,6 +8,7 @@
 #include <span>
 
 #include "warpline/isa/lanes/integer.h"
+#include "warpline/ptx/execute/calls.h"
 #include "warpline/ptx/execute/mode.h"
 
 namespace warpline::ptx {
@@ -34,7 +35,8 @@ ThreadBlock::ThreadBlock(Launch& launch, BlockStorage storage, std::uint64_t ind
       sm_(sm) {
   const Program& program = launch.program();
   const std::size_t memory_bytes = launch.memory_rows() * sizeof(Row);
-  std::memset(shared_memory(), 0, memory_bytes);
+  // Most of a stack is never reached, so it keeps what the last block left there.
+  std::memset(shared_memory(), 0, program.info.uses_stack ? launch.shared_rows() * sizeof(Row) : memory_bytes);
 
   Banks banks{{shared_memory() + memory_bytes, nullptr, nullptr}};
   auto threads_left = static_cast<std::uint32_t>(launch.shape().block.count());
@@ -72,6 +74,8 @@ void ThreadBlock::step(unsigned warp_index, isa::Step& step) {
     } else {
       warp.branch(taken, constants_);
     }
+  } else if (run.ending <= Run::ret) {
+    change_function(context, run);
   } else {
     synchronise(context, run);
   }
@@ -118,7 +122,7 @@ void ThreadBlock::arrive(Context& context, const Run& run) {
   if (warp.run != nullptr) return;  // More of its paths are on their way.
   ++barrier.arrived_warps;
   if (kind_of(op) == BarrierKind::arrive) {
-    warp.leave_barrier(constants_, [](const Run&, Mask) {});
+    warp.leave_barrier(constants_, [](const Run&, Mask, std::byte*) {});
   } else {
     barrier.waiting |= warp_bit(context.warp_index);
   }
@@ -132,8 +136,8 @@ void ThreadBlock::release_if_complete(Barrier& barrier, isa::Step& step) {
 
   for (isa::WarpMask rest = barrier.waiting; rest != 0; rest &= rest - 1) {
     Warp& warp = storage_.warps[std::countr_zero(rest)];
-    const Banks banks{{warp.registers, nullptr, constants_}};
-    warp.leave_barrier(constants_, [&](const Run& run, Mask lanes) {
+    warp.leave_barrier(constants_, [&](const Run& run, Mask lanes, std::byte* registers) {
+      const Banks banks{{registers, nullptr, constants_}};
       const Op& op = *run.first_op;
       const bool holds = barrier.true_predicates >= (kind_of(op) == BarrierKind::all ? barrier.threads : 1);
       if (kind_of(op) > BarrierKind::count) banks.set_mask(op.out[0], holds ? kAllLanes : 0, lanes);

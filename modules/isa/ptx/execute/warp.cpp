@@ -18,17 +18,18 @@ constexpr std::uint32_t kPollingCost = kPatience / 4;
 
 /// Reads the operands of collective operations that paths are yet to execute.
 struct Warp::Operands {
-  Banks banks;
-  Mask live;
+  const Warp& warp;
+  std::byte* constants;
 
+  [[nodiscard]] Banks banks(const Path& path) const { return {{warp.bank_at(path.depth), nullptr, constants}}; }
   [[nodiscard]] Mask members(const Path& path, unsigned lane) const {
-    return banks.row(path.run->first_op->in[0])[lane] & live;
+    return banks(path).row(path.run->first_op->in[0])[lane] & warp.live;
   }
   [[nodiscard]] bool lacks_lanes(const Path& path) const {
-    const Row& masks = banks.row(path.run->first_op->in[0]);
+    const Row& masks = banks(path).row(path.run->first_op->in[0]);
     Mask needed = 0;
     for (const unsigned lane : LanesOf{path.lanes}) needed |= masks[lane];
-    return (needed & live & ~path.lanes) != 0;
+    return (needed & warp.live & ~path.lanes) != 0;
   }
 };
 
@@ -38,7 +39,12 @@ void Warp::start(const Run& entry, Mask threads, std::byte* register_bank) {
   registers = register_bank;
   exchanging = false;
   patience_used_ = 0;
+  depth_ = 0;
   paths_.clear();
+}
+
+void Warp::start_stack(const Program& program) {
+  stack_ = std::make_unique<Stack>(Stack{registers, program.frame_rows, std::vector<Row>(program.passed_rows), {}});
 }
 
 void Warp::branch(Mask taken, std::byte* constants) {
@@ -59,7 +65,7 @@ void Warp::wait_at_barrier(std::byte* constants) {
     exchanging = false;
     return;
   }
-  paths_.push_back({run, lanes, 0, Path::at_barrier});
+  paths_.push_back({run, lanes, 0, Path::at_barrier, depth_});
   choose(constants);
 }
 
@@ -76,13 +82,13 @@ void Warp::follow(const Edge& edge, Mask which) {
       patience_used_ = 0;
     }
   }
-  paths_.push_back({edge.run, which, edge.rank, state});
+  paths_.push_back({edge.run, which, edge.rank, state, depth_});
 }
 
 void Warp::choose(std::byte* constants) {
-  const Operands operands{{{registers, nullptr, constants}}, live};
+  const Operands operands{*this, constants};
   const auto goes_before = [](const Path& a, const Path& b) {
-    return std::tie(a.state, a.rank) < std::tie(b.state, b.rank);
+    return std::tie(a.state, b.depth, a.rank) < std::tie(b.state, a.depth, b.rank);
   };
   run = nullptr;
   while (!paths_.empty()) {
@@ -98,7 +104,8 @@ void Warp::choose(std::byte* constants) {
     paths_.pop_back();
     exchanging = chosen.state == Path::granted;
     std::erase_if(paths_, [&](const Path& path) {
-      const bool joins = !exchanging && path.run == chosen.run && path.state != Path::at_barrier;
+      const bool joins =
+          !exchanging && path.run == chosen.run && path.depth == chosen.depth && path.state != Path::at_barrier;
       if (joins) chosen.lanes |= path.lanes;
       return joins;
     });
@@ -109,6 +116,8 @@ void Warp::choose(std::byte* constants) {
     }
     run = chosen.run;
     lanes = chosen.lanes;
+    depth_ = chosen.depth;
+    registers = bank_at(depth_);
     return;
   }
 }
@@ -148,11 +157,11 @@ bool Warp::grant(const Operands& operands) {
 
 void Warp::offer(const Path& path, const Operands& operands) {
   const Op& op = *path.run->first_op;
+  const Banks banks = operands.banks(path);
   const bool is_predicate = path.run->collective == Collective::vote || path.run->collective == Collective::barrier;
   for (const unsigned lane : LanesOf{path.lanes}) {
-    exchange_->offered[0][lane] =
-        is_predicate ? operands.banks.mask(op.in[1]) >> lane & 1 : operands.banks.row(op.in[1])[lane];
-    exchange_->offered[1][lane] = operands.banks.row(op.in[2])[lane];
+    exchange_->offered[0][lane] = is_predicate ? banks.mask(op.in[1]) >> lane & 1 : banks.row(op.in[1])[lane];
+    exchange_->offered[1][lane] = banks.row(op.in[2])[lane];
   }
 }
 

@@ -23,6 +23,7 @@ struct Path {
   Mask lanes = 0;
   std::uint32_t rank = 0;
   State state = ready;
+  std::uint32_t depth = 0;  // Of calls.
 };
 
 /// What lanes on different paths gave to a collective operation, taken before any of them went on.
@@ -31,15 +32,15 @@ struct Exchange {
   Mask lanes = 0;
 };
 
-/// A converged warp is just `run` and `lanes`. A diverged one runs its paths in the order of their ranks, and lets a
-/// path that spins yield, so that every lane makes progress.
+/// A converged warp is just `run` and `lanes`. A diverged one runs its paths, the deepest in calls first and then in
+/// the order of their ranks, and lets a path that spins yield, so that every lane makes progress.
 class Warp {
  public:
   const Run* run = nullptr;  // Null if the warp has exited or must wait.
   Mask lanes = 0;            // Those that execute `run`.
   Mask live = 0;
-  std::byte* registers = nullptr;
-  bool exchanging = false;  // `run` starts with a collective operation that other paths take part in.
+  std::byte* registers = nullptr;  // Those of the current depth.
+  bool exchanging = false;         // `run` starts with a collective operation that other paths take part in.
 
   void start(const Run& entry, Mask threads, std::byte* register_bank);
 
@@ -48,37 +49,75 @@ class Warp {
   /// One of the paths of a warp that must wait.
   [[nodiscard]] Path waiting_path() const { return paths_.empty() ? Path{barrier_, live} : paths_.front(); }
 
+  /// Where a call or a return leaves what it passes. The lanes of other paths keep theirs.
+  [[nodiscard]] Row* passed(const Program& program) {
+    if (!stack_) start_stack(program);
+    return stack_->passed.data();
+  }
+
   // Each of these ends the current run and chooses the next. `constants` is the bank of that name.
   void branch(Mask taken, std::byte* constants);
+  /// Calls or returns. `edge_for(lanes)` gives where the first of `lanes` goes, and leaves those that go there too.
+  template <typename EdgeFor>
+  void change_depth(bool deeper, std::byte* constants, EdgeFor edge_for) {
+    if (deeper && depth_ == stack_->frames.size()) stack_->frames.emplace_back(stack_->frame_rows);
+    depth_ += deeper ? 1 : -1;
+    for (Mask rest = lanes; rest != 0;) {
+      Mask together = rest;
+      const Edge& edge = edge_for(together);
+      if (together == lanes && !exchanging && (deeper || converged())) {
+        run = edge.run;
+        registers = bank_at(depth_);
+        return;
+      }
+      follow(edge, together);
+      rest &= ~together;
+    }
+    choose(constants);
+  }
   void exit(std::byte* constants);
   void wait_at_barrier(std::byte* constants);
-  /// Lets go of the paths that wait at a barrier, and calls `visit` for each first.
+  /// Lets go of the paths that wait at a barrier, and first calls `visit` with the run, lanes and registers of each.
   template <typename Visit>
   void leave_barrier(std::byte* constants, Visit visit) {
     if (paths_.empty()) {
-      visit(*barrier_, live);
+      visit(*barrier_, live, registers);
       run = barrier_->next.run;
       return;
     }
     for (Path& path : paths_) {
-      visit(*path.run, path.lanes);
-      path = {path.run->next.run, path.lanes, path.run->next.rank, Path::ready};
+      visit(*path.run, path.lanes, bank_at(path.depth));
+      path = {path.run->next.run, path.lanes, path.run->next.rank, Path::ready, path.depth};
     }
     choose(constants);
   }
 
  private:
   struct Operands;
+  /// Registers for each depth of calls. They stay with the warp from block to block.
+  struct Stack {
+    std::byte* kernel_registers;
+    std::size_t frame_rows;
+    std::vector<Row> passed;
+    std::vector<std::vector<Row>> frames;
+  };
 
+  void start_stack(const Program& program);
+  [[nodiscard]] std::byte* bank_at(std::uint32_t depth) const {
+    if (!stack_) return registers;
+    return depth == 0 ? stack_->kernel_registers : reinterpret_cast<std::byte*>(stack_->frames[depth - 1].data());
+  }
   void follow(const Edge& edge, Mask which);
   void choose(std::byte* constants);
   bool grant(const Operands& operands);
   void offer(const Path& path, const Operands& operands);
 
   std::uint32_t patience_used_ = 0;
+  std::uint32_t depth_ = 0;
   const Run* barrier_ = nullptr;  // Where a converged warp waits.
   std::vector<Path> paths_;       // All but the current one.
   std::unique_ptr<Exchange> exchange_;
+  std::unique_ptr<Stack> stack_;  // Null until the first call.
 };
 
 }  // namespace warpline::ptx

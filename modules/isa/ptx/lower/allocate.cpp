@@ -5,7 +5,6 @@
 #include <queue>
 #include <utility>
 
-#include "warpline/ptx/decode/module_data.h"
 #include "warpline/ptx/lower/analysis.h"
 
 namespace warpline::ptx {
@@ -107,56 +106,104 @@ Slot slot_in(Bank bank, std::size_t offset) {
   return {static_cast<std::uint8_t>(bank), static_cast<std::uint32_t>(offset / 4) & 0xFFFFFF};
 }
 
-}  // namespace
+/// Lanes at one depth of calls share a bank, whichever function each is in, so all keep their predicates in one area.
+class Allocator {
+ public:
+  explicit Allocator(Program& program) : program_(program) {}
 
-Allocation allocate(const Graph& graph, Program& program) {
-  const Liveness live = find_liveness(graph);
-  const std::vector<Interval> intervals = find_intervals(graph, live);
-  Allocation allocation{std::vector<Slot>(graph.values.size()), std::vector<isa::Register>(graph.values.size()),
-                        find_peak_words(graph, live)};
-  const auto add_constant = [&](Value value) {
-    allocation.slots[value] = slot_in(Bank::constant, program.constants.size() * sizeof(Row));
-    program.constants.push_back(graph.values[value].definition);
-  };
-  for (const Value always : {kZero, kOnes}) add_constant(always);
-
-  Pool registers;
-  std::array<Pool, 2> in_warp;  // By ValueInfo::Kind.
-  std::array<Pool, 2> in_scratch;
-  std::vector<Value> warp_rows;
-  for (const Interval& interval : intervals) {
-    const Value value = interval.value;
-    if (graph.is_constant(value)) {
-      if (value > kOnes) add_constant(value);
-      continue;
+  void add(const Graph& graph) {
+    const Liveness live = find_liveness(graph);
+    Layout& layout = layouts_.emplace_back();
+    layout.allocation = {std::vector<Slot>(graph.values.size()), std::vector<isa::Register>(graph.values.size()),
+                         find_peak_words(graph, live)};
+    for (const Value always : {kZero, kOnes}) layout.allocation.slots[always] = constant_slot(graph, always);
+    for (const Interval& interval : find_intervals(graph, live)) place(graph, interval, layout);
+    if (layouts_.size() > 1) return;
+    for (const Value value : live.in.front()) {
+      (graph.values[value].kind == ValueInfo::word ? undefined_rows_ : undefined_predicates_).push_back(value);
     }
-    // Beyond what a Register can name, values share: that only adds dependencies.
-    if (interval.is_read) allocation.registers[value] = *registers.take(interval) % (UINT16_MAX - 1) + kFirstRegister;
+  }
+
+  std::vector<Allocation> finish() {
+    std::uint32_t predicates = 0;
+    for (const Layout& layout : layouts_)
+      predicates = std::max(predicates, layout.in_warp[ValueInfo::predicate].size());
+    const std::uint32_t predicate_bytes = aligned_up(predicates * sizeof(Mask), alignof(Row));
+
+    std::vector<Allocation> allocations;
+    for (Layout& layout : layouts_) {
+      for (const Value value : layout.warp_rows) layout.allocation.slots[value].word += predicate_bytes / 4;
+      const std::size_t bytes = predicate_bytes + layout.in_warp[ValueInfo::word].size() * sizeof(Row);
+      if (std::max(bytes, program_.constants.size() * sizeof(Row)) > Slot::kReach) {
+        throw_code_error(program_.file_name, program_.origins.front().line,
+                         "this kernel has too many registers or constants");
+      }
+      if (allocations.empty()) {
+        program_.warp_bytes = bytes;
+      } else {
+        program_.frame_rows = std::max<std::uint32_t>(program_.frame_rows, bytes / sizeof(Row) + 1);
+      }
+      isa::Register& highest = program_.info.scoreboard_registers;
+      highest = std::clamp<std::uint32_t>(layout.registers.size() + kChainRegister, highest, UINT16_MAX);
+      allocations.push_back(std::move(layout.allocation));
+    }
+    const std::vector<Slot>& slots = allocations.front().slots;
+    for (const Value value : undefined_rows_) program_.undefined_rows.push_back(slots[value]);
+    for (const Value value : undefined_predicates_) program_.undefined_predicates.push_back(slots[value]);
+    return allocations;
+  }
+
+ private:
+  struct Layout {
+    Allocation allocation;
+    Pool registers;
+    std::array<Pool, 2> in_warp;  // By ValueInfo::Kind.
+    std::array<Pool, 2> in_scratch;
+    std::vector<Value> warp_rows;  // Their slots do not yet allow for the predicates before them.
+  };
+
+  Slot constant_slot(const Graph& graph, Value value) {
+    const Constant& constant = graph.values[value].definition;
+    const auto [entry, is_new] = constant_rows_.try_emplace(constant.key(), program_.constants.size());
+    if (is_new) program_.constants.push_back(constant);
+    return slot_in(Bank::constant, entry->second * sizeof(Row));
+  }
+
+  void place(const Graph& graph, const Interval& interval, Layout& layout) {
+    const Value value = interval.value;
+    Slot& slot = layout.allocation.slots[value];
+    if (graph.is_constant(value)) {
+      slot = constant_slot(graph, value);
+      return;
+    }
+    if (interval.is_read) {
+      // Beyond what a Register can name, values share: that only adds dependencies.
+      layout.allocation.registers[value] = *layout.registers.take(interval) % (UINT16_MAX - 1) + kFirstRegister;
+    }
     const ValueInfo::Kind kind = graph.values[value].kind;
     const bool is_row = kind == ValueInfo::word;
     const std::size_t size = is_row ? sizeof(Row) : sizeof(Mask);
     const auto scratch = interval.spans_runs
                              ? std::nullopt
-                             : in_scratch[kind].take(interval, is_row ? kScratchRows : kScratchPredicates);
-    allocation.slots[value] =
-        scratch ? slot_in(Bank::scratch, *scratch * size + (is_row ? kScratchPredicates * sizeof(Mask) : 0))
-                : slot_in(Bank::warp, *in_warp[kind].take(interval) * size);
-    if (is_row && !scratch) warp_rows.push_back(value);
+                             : layout.in_scratch[kind].take(interval, is_row ? kScratchRows : kScratchPredicates);
+    slot = scratch ? slot_in(Bank::scratch, *scratch * size + (is_row ? kScratchPredicates * sizeof(Mask) : 0))
+                   : slot_in(Bank::warp, *layout.in_warp[kind].take(interval) * size);
+    if (is_row && !scratch) layout.warp_rows.push_back(value);
   }
 
-  const std::uint32_t predicate_bytes = aligned_up(in_warp[ValueInfo::predicate].size() * sizeof(Mask), alignof(Row));
-  for (const Value value : warp_rows) allocation.slots[value].word += predicate_bytes / 4;
-  program.warp_bytes = predicate_bytes + in_warp[ValueInfo::word].size() * sizeof(Row);
-  if (std::max<std::size_t>(program.warp_bytes, program.constants.size() * sizeof(Row)) > Slot::kReach) {
-    throw_code_error(program.file_name, program.origins.front().line,
-                     "this kernel has too many registers or constants");
-  }
-  program.info.scoreboard_registers = std::min<std::uint32_t>(registers.size() + kChainRegister, UINT16_MAX);
-  for (const Value value : live.in.front()) {
-    (graph.values[value].kind == ValueInfo::word ? program.undefined_rows : program.undefined_predicates)
-        .push_back(allocation.slots[value]);
-  }
-  return allocation;
+  Program& program_;
+  std::vector<Layout> layouts_;
+  std::unordered_map<std::uint64_t, std::size_t> constant_rows_;
+  std::vector<Value> undefined_rows_;
+  std::vector<Value> undefined_predicates_;
+};
+
+}  // namespace
+
+std::vector<Allocation> allocate(std::span<const Graph> functions, Program& program) {
+  Allocator allocator(program);
+  for (const Graph& graph : functions) allocator.add(graph);
+  return allocator.finish();
 }
 
 }  // namespace warpline::ptx

@@ -1,6 +1,7 @@
 // Gives each value a place in the interpreter's banks, and a register of the modelled machine.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "warpline/ptx/decode/graph.h"
@@ -9,7 +10,7 @@ namespace warpline::ptx {
 
 /// Whether a run starts at `nodes[index]`.
 inline bool leads_run(const std::vector<Node>& nodes, std::size_t index) {
-  return index == 0 || (nodes[index].kind != Node::compute && nodes[index].kind != Node::branch);
+  return index == 0 || (nodes[index].kind != Node::compute && nodes[index].kind < Node::branch);
 }
 
 /// Links the machine instructions of one operation, if no register of its result can.
@@ -22,7 +23,8 @@ struct Allocation {
   std::uint32_t peak_words = 0;          // The most that are live at once.
 };
 
-/// Also fills in the program's constants, the size of its warps, and their undefined slots.
-Allocation allocate(const Graph& graph, Program& program);
+/// One for each function; the first is the kernel. Also fills in the program's constants, the sizes of its banks, and
+/// the kernel's undefined slots.
+std::vector<Allocation> allocate(std::span<const Graph> functions, Program& program);
 
 }  // namespace warpline::ptx

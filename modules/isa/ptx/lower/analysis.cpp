@@ -30,7 +30,8 @@ bool polls(const Graph& graph, const std::vector<BlockIndex>& loop) {
   const bool has_fence = any_node([](const Node& node) { return node.kind == Node::fence; });
   std::unordered_set<Value> observed;
   const auto branches_on_observed = [&](const Node& node) {
-    bool observes = node.access.ordered || node.kind == Node::effect || (node.kind == Node::load && has_fence);
+    bool observes = node.access.ordered || node.kind == Node::effect || (node.kind == Node::load && has_fence) ||
+                    (node.kind == Node::receive && graph.callees_may_poll);
     node.for_each_input([&](Value input) { observes = observes || observed.contains(input); });
     if (observes) observed.insert(node.results.begin(), node.results.end());
     return observes && node.kind == Node::branch;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <span>
+
 #include "warpline/ptx/decode/graph.h"
 #include "warpline/ptx/ptx.h"
 
 namespace warpline::ptx {
 
-/// Turns a graph into the program's runs, operations and machine instructions, and estimates its registers.
-void assemble(Graph& graph, const Options& options, Program& program);
+/// Lays out a kernel, then the functions that it may call, as the program's runs, operations and machine instructions.
+void assemble(std::span<Graph> functions, const Options& options, Program& program);
 
 }  // namespace warpline::ptx

@@ -19,27 +19,40 @@ class Parser {
 
   SourceFile parse_file() {
     if (!lexer_.at(".version")) lexer_.fail_expecting("'.version', which starts a PTX file");
-    SourceFile file;
     while (lexer_.peek().kind != Token::end) {
-      if (skip_annotation() || parse_header()) continue;
-      const bool is_extern = lexer_.accept(".extern");
-      for (const std::string_view linkage : {".visible", ".weak", ".common"}) lexer_.accept(linkage);
+      if (parse_header() || parse_annotation()) continue;
+      const Linkage linkage = parse_linkage();
       if (lexer_.at(".entry") || lexer_.at(".func")) {
-        file.functions.push_back(parse_function());
+        file_.functions.push_back(parse_function());
+        file_.functions.back().linkage = linkage;
         continue;
       }
       for (Declaration& variable : parse_declarations()) {
-        variable.is_extern = is_extern;
-        file.variables.push_back(std::move(variable));
+        variable.linkage = linkage;
+        file_.variables.push_back(std::move(variable));
       }
     }
-    return file;
+    return std::move(file_);
   }
 
  private:
+  [[nodiscard]] unsigned unit() const { return static_cast<unsigned>(file_.units.size() - 1); }
+
+  Linkage parse_linkage() {
+    if (lexer_.accept(".extern")) return Linkage::external;
+    if (lexer_.accept(".visible")) return Linkage::visible;
+    return lexer_.accept(".weak") || lexer_.accept(".common") ? Linkage::weak : Linkage::file;
+  }
+
   bool parse_header() {
     if (lexer_.accept(".version")) {
       lexer_.expect(Token::number, "a version number");
+      file_.units.emplace_back();
+    } else if (lexer_.accept(".alias")) {
+      const std::string_view alias = lexer_.expect(Token::word, "a function name").text;
+      lexer_.expect(",");
+      file_.units.back().aliases[alias] = lexer_.expect(Token::word, "a function name").text;
+      lexer_.expect(";");
     } else if (lexer_.accept(".target")) {
       do {
         lexer_.expect(Token::word, "a target");
@@ -53,12 +66,19 @@ class Parser {
   }
 
   /// Debug information and hints, which do not change what a program does.
-  bool skip_annotation() {
-    if (lexer_.at(".loc") || lexer_.at(".file")) {
-      lexer_.skip_line(lexer_.peek().line);
+  bool parse_annotation() {
+    const unsigned line = lexer_.peek().line;
+    if (lexer_.accept(".loc")) {
+      source_ = {parse_count(lexer_), parse_count(lexer_)};
+      lexer_.skip_line(line);
+    } else if (lexer_.accept(".file")) {
+      const unsigned index = parse_count(lexer_);
+      const std::string_view quoted = lexer_.expect(Token::string, "a file name").text;
+      file_.units.back().source_files[index] = quoted.substr(1, quoted.size() - 2);
+      lexer_.skip_line(line);
     } else if (lexer_.accept(".section")) {
       skip_past("}");
-    } else if (lexer_.accept(".pragma") || lexer_.accept(".alias")) {
+    } else if (lexer_.accept(".pragma")) {
       skip_past(";");
     } else {
       return false;
@@ -79,13 +99,15 @@ class Parser {
   Function parse_function() {
     Function function;
     function.line = lexer_.peek().line;
+    function.unit = unit();
+    source_ = {};
     function.is_kernel = lexer_.take().text == ".entry";
     if (lexer_.accept(".attribute")) skip_past(")");
-    function.results = parse_parameters();
+    function.signature.results = parse_parameters();
     function.name = lexer_.expect(Token::word, "a function name").text;
-    function.parameters = parse_parameters();
+    function.signature.parameters = parse_parameters();
     while (!directive().empty()) {
-      if (!skip_annotation()) parse_tuning(function);
+      if (!parse_annotation()) parse_tuning(function);
     }
     if (!lexer_.accept(";")) function.body = parse_body();
     return function;
@@ -99,11 +121,13 @@ class Parser {
       function.max_registers = parse_count(lexer_);
     } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm")) {
       function.min_blocks = parse_count(lexer_);
-    } else if (lexer_.accept(".reqnctapercluster") || lexer_.accept(".maxclusterrank")) {
+    } else if (lexer_.accept(".reqnctapercluster") || lexer_.accept(".maxclusterrank") ||
+               lexer_.accept(".abi_preserve") || lexer_.accept(".abi_preserve_control")) {
       do {  // Whatever could tell that clusters are not formed is refused as an instruction.
         parse_count(lexer_);
       } while (lexer_.accept(","));
-    } else if (!lexer_.accept(".noreturn") && !lexer_.accept(".explicitcluster")) {
+    } else if (!lexer_.accept(".noreturn") && !lexer_.accept(".explicitcluster") &&
+               !lexer_.accept(".blocksareclusters")) {
       lexer_.fail_expecting("a function body");
     }
   }
@@ -132,6 +156,7 @@ class Parser {
   Declaration parse_specifiers() {
     Declaration declaration;
     declaration.line = lexer_.peek().line;
+    declaration.unit = unit();
     const std::optional<StateSpace> space = space_named(directive());
     if (!space) lexer_.fail_expecting("a declaration");
     lexer_.take();
@@ -219,7 +244,7 @@ class Parser {
     lexer_.expect("{");
     Body body;
     while (!lexer_.accept("}")) {
-      if (skip_annotation() || lexer_.accept(";")) continue;
+      if (parse_annotation() || lexer_.accept(";")) continue;
       if (lexer_.at("{")) {
         body.statements.emplace_back(parse_body());
       } else if (!directive().empty()) {
@@ -235,13 +260,11 @@ class Parser {
     const Token first = lexer_.peek();
     Instruction instruction;
     instruction.line = first.line;
+    instruction.source = source_;
     if (lexer_.accept("@")) instruction.guard = parse_operand(lexer_);
     const Token word = lexer_.expect(Token::word, "an instruction or '}'");
     if (!instruction.guard && lexer_.accept(":")) {
-      Label label{.line = word.line, .name = word.text, .branch_targets = {}};
-      if (lexer_.accept(".callprototype") || lexer_.accept(".calltargets")) skip_past(";");
-      if (lexer_.accept(".branchtargets")) label.branch_targets = parse_operands(lexer_, ";");
-      body.statements.emplace_back(std::move(label));
+      body.statements.emplace_back(parse_label(word));
       return;
     }
     while (!directive().empty()) lexer_.take();
@@ -251,6 +274,22 @@ class Parser {
     instruction.text = lexer_.text_since(first);
     instruction.text.remove_suffix(1);
     body.statements.emplace_back(std::move(instruction));
+  }
+
+  Label parse_label(const Token& name) {
+    Label label{.line = name.line, .name = name.text};
+    if (lexer_.accept(".callprototype")) {
+      label.kind = Label::call_prototype;
+      label.prototype.results = parse_parameters();
+      lexer_.expect("_");
+      label.prototype.parameters = parse_parameters();
+      skip_past(";");
+    } else if (lexer_.at(".branchtargets") || lexer_.at(".calltargets")) {
+      label.kind = lexer_.take().text == ".calltargets" ? Label::call_targets : Label::branch_targets;
+      if (lexer_.at(";")) lexer_.fail_expecting("a target");
+      label.targets = parse_operands(lexer_, ";");
+    }
+    return label;
   }
 
   std::vector<Operand> parse_call_operands() {
@@ -264,6 +303,8 @@ class Parser {
   }
 
   Lexer lexer_;
+  SourceFile file_;
+  SourceLine source_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,13 +55,22 @@ struct Operand {
   [[nodiscard]] std::uint64_t bits_as(Type type) const;
 };
 
+/// Which files of a linked program can see a name.
+enum class Linkage : std::uint8_t {
+  file,
+  external,  // Declared here and defined elsewhere.
+  visible,
+  weak,  // Visible, unless another file defines it too.
+};
+
 struct Declaration {
   unsigned line = 0;
+  unsigned unit = 0;  // Index into SourceFile::units.
   StateSpace space = StateSpace::reg;
   Type type;
   unsigned vector_width = 1;
   unsigned alignment = 1;
-  bool is_extern = false;
+  Linkage linkage = Linkage::file;
   std::string_view name;
   std::optional<std::uint64_t> range;  // name<N>
   std::uint64_t elements = 1;          // 0 for an array of unknown size.
@@ -69,37 +79,69 @@ struct Declaration {
   [[nodiscard]] std::uint64_t bytes() const { return elements * vector_width * type.bytes; }
 };
 
+/// Where in the user's own source an instruction came from. Line 0 is unknown.
+struct SourceLine {
+  unsigned file = 0;
+  unsigned line = 0;
+};
+
 struct Instruction {
   unsigned line = 0;
+  SourceLine source;
   std::string_view text;
   std::string_view opcode;  // With its modifiers.
   std::optional<Operand> guard;
   std::vector<Operand> operands;
 };
 
+struct Signature {
+  std::vector<Declaration> results;
+  std::vector<Declaration> parameters;
+};
+
 struct Label {
+  enum Kind : std::uint8_t { place, branch_targets, call_targets, call_prototype };
   unsigned line = 0;
   std::string_view name;
-  std::vector<Operand> branch_targets;  // If it names a table instead of a place.
+  Kind kind = place;
+  std::vector<Operand> targets{};
+  Signature prototype{};
 };
 
 struct Body {
   std::vector<std::variant<Instruction, Declaration, Label, Body>> statements;
 };
 
+/// Visits the statements of one kind, in inner blocks too.
+template <typename Statement, typename Visit>
+void for_each_in(const Body& body, const Visit& visit) {
+  for (const auto& statement : body.statements) {
+    if (const auto* wanted = std::get_if<Statement>(&statement)) visit(*wanted);
+    if (const auto* inner = std::get_if<Body>(&statement)) for_each_in<Statement>(*inner, visit);
+  }
+}
+
 struct Function {
   unsigned line = 0;
+  unsigned unit = 0;
   std::string_view name;
+  Linkage linkage = Linkage::file;
   bool is_kernel = false;
-  std::vector<Declaration> results;
-  std::vector<Declaration> parameters;
+  Signature signature;
   std::uint32_t max_threads = 0;  // Each is 0 unless a directive sets it.
   std::uint32_t max_registers = 0;
   std::uint32_t min_blocks = 0;
   std::optional<Body> body;
 };
 
+/// The text from one .version directive to the next: what one run of the compiler wrote.
+struct Unit {
+  std::map<unsigned, std::string_view> source_files;
+  std::map<std::string_view, std::string_view> aliases;
+};
+
 struct SourceFile {
+  std::vector<Unit> units;
   std::vector<Declaration> variables;
   std::vector<Function> functions;
 };

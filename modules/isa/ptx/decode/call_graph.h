@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "warpline/ptx/decode/graph.h"
+#include "warpline/ptx/decode/module_data.h"
+
+namespace warpline::ptx {
+
+/// A graph for the kernel, then one for each function that it may call. Throws isa::CodeError.
+std::vector<Graph> translate_kernel(const ModuleData& module, const Function& kernel, Program& program);
+
+}  // namespace warpline::ptx

@@ -1,0 +1,107 @@
+#include "warpline/ptx/lower/machine_instructions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "warpline/ptx/execute/thread_block.h"
+#include "warpline/ptx/lower/definitions.h"
+
+namespace warpline::ptx {
+namespace {
+
+isa::Unit unit_of(char letter) {
+  constexpr std::string_view kLetters = "ifdhstcm";  // In the order of isa::Unit.
+  return static_cast<isa::Unit>(kLetters.find(letter));
+}
+
+isa::Action action_of(const Node& node) {
+  if (node.timing.action) return *node.timing.action;
+  // clang-format off
+  switch (node.kind) {
+    case Node::load: return isa::Action::load;
+    case Node::store: return isa::Action::store;
+    case Node::atomic: return isa::Action::atomic;
+    case Node::fence: return isa::Action::wait;
+    case Node::branch:
+    case Node::call:
+    case Node::ret: return isa::Action::branch;
+    default: return node.group == Collective::shuffle ? isa::Action::shuffle : isa::Action::compute;
+  }
+  // clang-format on
+}
+
+bool is_multiply(const Node& node) { return node.timing.action == isa::Action::multiply; }
+
+/// A reduction is an atomic whose result is not used. In shared memory, only a barrier lets others see it.
+bool is_ordered(const Node& node, bool is_reduction) {
+  if (node.timing.action) return node.access.ordered;
+  if (node.kind == Node::barrier) return static_cast<BarrierKind>(detail_of(node.mode)) == BarrierKind::arrive;
+  if (is_reduction && node.access.space == StateSpace::shared) return false;
+  return node.access.ordered || node.kind == Node::fence || node.kind == Node::effect;
+}
+
+}  // namespace
+
+MachineInstructions::MachineInstructions(const Graph& graph, const Allocation& allocation, const Options& options,
+                                         Program& program)
+    : graph_(graph), allocation_(allocation), options_(options), program_(program), reads_(count_reads(graph)) {}
+
+unsigned MachineInstructions::list_registers(const Words& values, std::span<isa::Register> list) const {
+  unsigned words = 0;
+  for (const Value value : values) {
+    const isa::Register name = allocation_.registers[value];
+    const auto place = std::find_if(list.begin(), list.end(),
+                                    [name](isa::Register other) { return other == name || other == isa::kNoRegister; });
+    if (place != list.end()) *place = name;
+    if (name != isa::kNoRegister && graph_.values[value].kind == ValueInfo::word) ++words;
+  }
+  return words;
+}
+
+std::size_t MachineInstructions::most_for(const Node& node) { return is_multiply(node) ? 2 : node.cost.size(); }
+
+void MachineInstructions::append_multiply(const Node& node) const {
+  const std::string objection = options_.objection_to ? options_.objection_to(node.timing.format) : "";
+  if (!objection.empty()) {
+    const Origin& origin = program_.origins[node.origin];
+    const std::string_view opcode = origin.text.substr(0, origin.text.find('{'));
+    throw_code_error(program_.file_name, origin.line,
+                     fmt::format("'{}' {}", opcode.substr(0, opcode.find_last_not_of(" \t\r\n") + 1), objection));
+  }
+  isa::Instruction entry{.unit = isa::Unit::tensor,
+                         .action = isa::Action::multiply,
+                         .format = node.timing.format,
+                         .multiply_adds = node.timing.multiply_adds};
+  std::array<isa::Register, 2 * entry.reads.size()> reads{};
+  std::array<isa::Register, 2 * entry.writes.size()> writes{};
+  entry.operand_words = list_registers(node.sources, reads) + list_registers(node.results, writes);
+  for (std::size_t half = 0; half < 2; ++half) {
+    std::copy_n(&reads[half * entry.reads.size()], entry.reads.size(), entry.reads.begin());
+    std::copy_n(&writes[half * entry.writes.size()], entry.writes.size(), entry.writes.begin());
+    program_.instructions.push_back(entry);
+  }
+}
+
+void MachineInstructions::append(const Node& node) const {
+  if (is_multiply(node)) return append_multiply(node);
+  isa::Instruction whole{.action = action_of(node), .wait_limit = node.timing.wait_limit};
+  const bool is_reduction =
+      node.kind == Node::atomic && reads_[node.results.front()] == 0 && reads_[node.results.back()] == 0;
+  list_registers({node.guard}, whole.reads);
+  whole.operand_words = list_registers(node.sources, whole.reads) + list_registers(node.results, whole.writes);
+  if (is_reduction) whole.writes = {};
+  if (node.kind >= Node::receive) whole.operand_words = 0;  // Real arguments are passed where they lie.
+  const Cost cost = options_.lower ? node.cost : node.cost.substr(0, 1);
+  const isa::Register link = whole.writes[0] == isa::kNoRegister ? kChainRegister : whole.writes[0];
+  for (std::size_t index = 0; index < cost.size(); ++index) {
+    isa::Instruction& part = program_.instructions.emplace_back(whole);
+    part.unit = unit_of(cost[index]);
+    part.ordered = index == 0 && is_ordered(node, is_reduction);
+    if (cost.size() > 1) part.operand_words = part.unit == isa::Unit::fp64 ? 6 : 3;
+    if (index > 0) part.reads = {link};
+    if (index + 1 < cost.size()) part.writes = {link};
+  }
+}
+
+}  // namespace warpline::ptx
