@@ -1,3 +1,5 @@
+add_test(NAME validation.measure_silicon COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/measure_silicon_test.py)
+
 if(NOT CUDAToolkit_FOUND)
   return()
 endif()
