@@ -69,7 +69,7 @@ template <auto kOperation>
 double on_upper_word(double a) {
   const auto upper = [](double x) { return flush_subnormal(std::bit_cast<double>(bits_of(x) & 0xFFFFFFFF00000000)); };
   const double result = kOperation(upper(a));
-  return std::isnan(a) || std::isnan(result) ? std::bit_cast<double>(0x7FFFFFFF00000000) : upper(result);
+  return std::isnan(result) ? std::bit_cast<double>(0x7FFFFFFF00000000) : upper(result);
 }
 
 }  // namespace warpline::lanes

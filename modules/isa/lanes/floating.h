@@ -26,11 +26,10 @@ float settle_nan(float result, Inputs... /*inputs*/) {
   return std::bit_cast<float>(std::isnan(result) ? 0x7FFFFFFF : bits_of(result));
 }
 
-/// Double precision passes on the payload of its last NaN input.
-template <typename... Inputs>
-double settle_nan(double result, Inputs... inputs) {
-  U64 nan = 0xFFF8000000000000;
-  ((nan = std::isnan(inputs) ? bits_of(inputs) | 0x0008000000000000 : nan), ...);
+/// Double precision passes on its first NaN input, made quiet.
+inline double settle_nan(double result, double first, double second = 0, double third = 0) {
+  const double input = std::isnan(first) ? first : (std::isnan(second) ? second : third);
+  const U64 nan = std::isnan(input) ? bits_of(input) | 0x0008000000000000 : 0xFFF8000000000000;
   return std::bit_cast<double>(std::isnan(result) ? nan : bits_of(result));
 }
 
@@ -39,12 +38,12 @@ template <typename F> F float_add(F a, F b) { return settle_nan(a + b, a, b); }
 template <typename F> F float_subtract(F a, F b) { return settle_nan(a - b, a, b); }
 template <typename F> F float_multiply(F a, F b) { return settle_nan(a * b, a, b); }
 template <typename F> F float_divide(F a, F b) { return settle_nan(a / b, a, b); }
-template <typename F> F fused_multiply_add(F a, F b, F c) { return settle_nan(std::fma(a, b, c), a, b, c); }
+template <typename F> F fused_multiply_add(F a, F b, F c) { return settle_nan(std::fma(a, b, c), a, c, b); }
 template <typename F> F square_root(F a) { return settle_nan(std::sqrt(a), a); }
 template <typename F> F reciprocal(F a) { return float_divide<F>(1, a); }
 template <typename F> F reciprocal_square_root(F a) { return settle_nan(1 / std::sqrt(a), a); }
-template <typename F> F float_negate(F a) { return -a; }
-template <typename F> F float_absolute(F a) { return std::fabs(a); }
+template <typename F> F float_negate(F a) { return settle_nan(-a, a); }
+template <typename F> F float_absolute(F a) { return settle_nan(std::fabs(a), a); }
 template <typename F> F with_sign_of(F sign, F magnitude) { return std::copysign(magnitude, sign); }
 // clang-format on
 
@@ -54,11 +53,6 @@ F float_extreme(F a, F b) {
   const F of_equals = std::bit_cast<F>(kMaximum ? bits_of(a) & bits_of(b) : bits_of(a) | bits_of(b));
   const F of_others = (kMaximum ? a > b : a < b) || std::isnan(b) ? a : b;
   return settle_nan(a == b ? of_equals : of_others, a, b);
-}
-
-template <typename F, bool kMaximum>
-F float_extreme_or_nan(F a, F b) {
-  return std::isunordered(a, b) ? float_add(a, b) : float_extreme<F, kMaximum>(a, b);
 }
 
 template <typename F>
@@ -75,6 +69,9 @@ template <typename F>
 F saturate(F a) {
   return a > 0 ? minimum<F>(a, 1) : 0;
 }
+
+/// Makes what is negative +0, but leaves a NaN.
+inline float rectify(float a) { return a <= 0 ? 0 : a; }
 
 template <typename F>
 F round_to_integral(F a, Rounding rounding) {

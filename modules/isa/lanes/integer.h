@@ -90,6 +90,20 @@ inline S32 saturate32(S64 value) { return static_cast<S32>(std::clamp<S64>(value
 inline S32 add_saturating(S32 a, S32 b) { return saturate32(S64{a} + b); }
 inline S32 subtract_saturating(S32 a, S32 b) { return saturate32(S64{a} - b); }
 
+/// Clamps to the range of a narrower type.
+template <typename T>
+T clamp_to_bits(T value, U32 bits, bool is_signed) {
+  const T highest = (T{1} << (is_signed ? bits - 1 : bits)) - 1;
+  return minimum(maximum<T>(value, is_signed ? ~highest : 0), highest);
+}
+
+/// Shifts `a` and then `b` into the low end of `c`, each clamped to `kEach` bits.
+template <U32 kEach, bool kSigned>
+U32 pack_saturating(S32 a, S32 b, U32 c) {
+  const auto field = [](S32 value) { return clamp_to_bits(value, kEach, kSigned) & ((1U << kEach) - 1); };
+  return (c << kEach | field(a)) << kEach | field(b);
+}
+
 template <typename T>
 Unsigned<T> add_absolute_difference(T a, T b, Unsigned<T> c) {
   return c + static_cast<Unsigned<T>>(maximum(a, b)) - static_cast<Unsigned<T>>(minimum(a, b));
@@ -103,8 +117,10 @@ T divide(T a, T b) {
   return a / b;
 }
 
+/// Likewise.
 template <typename T>
 T remainder(T a, T b) {
+  if (b == 0) return static_cast<T>(-1);
   return static_cast<T>(static_cast<U64>(a) - static_cast<U64>(divide(a, b)) * static_cast<U64>(b));
 }
 
@@ -113,6 +129,13 @@ template <typename A, typename B>
 U32 dot_product4(U32 a, U32 b, U32 c) {
   for (unsigned shift = 0; shift < 32; shift += 8) c += static_cast<A>(a >> shift) * static_cast<B>(b >> shift);
   return c;
+}
+
+/// The same for the halves of `a` and the two bytes of `b` from bit `kShift`.
+template <typename A, typename B, unsigned kShift>
+U32 dot_product2(U32 a, U32 b, U32 c) {
+  return c + static_cast<A>(a) * static_cast<B>(b >> kShift) +
+         static_cast<A>(a >> 16) * static_cast<B>(b >> (kShift + 8));
 }
 
 template <typename T>
@@ -127,10 +150,10 @@ WithCarry<T> add_with_carry(T a, T b, U32 carry) {
   return {static_cast<T>(sum), static_cast<T>(sum >> kBits<T>)};
 }
 
+/// As in hardware, the carry is set when there is no borrow.
 template <typename T>
-WithCarry<T> subtract_with_borrow(T a, T b, U32 borrow) {
-  const Wide<T> difference = static_cast<Wide<T>>(a) - b - borrow;
-  return {static_cast<T>(difference), static_cast<T>(difference >> kBits<T> & 1)};
+WithCarry<T> subtract_with_carry(T a, T b, U32 carry) {
+  return add_with_carry<T>(a, ~b, carry);
 }
 
 template <typename T>
@@ -155,11 +178,15 @@ T low_ones(U32 count) {
   return shift_left<T>(1, count) - 1;
 }
 
+/// Of the position or length of a 32-bit field, only the low byte counts.
+template <typename T>
+inline constexpr U32 kFieldOperandMask = sizeof(T) == 4 ? 0xFF : ~0U;
+
 /// A signed field is extended with its top bit, or with that of `a` where the field reaches past it.
 template <typename T>
 T extract_field(T a, U32 position, U32 length) {
-  position &= 0xFF;
-  length &= 0xFF;
+  position &= kFieldOperandMask<T>;
+  length &= kFieldOperandMask<T>;
   const auto field = static_cast<Unsigned<T>>(shift_right(a, position));
   const auto mask = low_ones<Unsigned<T>>(length);
   const bool negative = std::is_signed_v<T> && length != 0 && (field >> (minimum(length, kBits<T>) - 1) & 1) != 0;
@@ -168,8 +195,9 @@ T extract_field(T a, U32 position, U32 length) {
 
 template <typename T>
 T insert_field(T field, T into, U32 position, U32 length) {
-  const T mask = shift_left(low_ones<T>(length & 0xFF), position & 0xFF);
-  return (into & ~mask) | (shift_left(field, position & 0xFF) & mask);
+  position &= kFieldOperandMask<T>;
+  const T mask = shift_left(low_ones<T>(length & kFieldOperandMask<T>), position);
+  return (into & ~mask) | (shift_left(field, position) & mask);
 }
 
 template <bool kClamp>
@@ -202,6 +230,7 @@ U32 find_highest_bit(T a) {
 
 /// The position of the `offset`th set bit of `mask`, counting up or down from `base`; all ones if there is none.
 inline U32 find_nth_bit(U32 mask, U32 base, S32 offset) {
+  if (offset == INT32_MIN) return 0;  // As hardware has it.
   if (offset == 0) return (shift_right(mask, base) & 1) != 0 ? base : ~0U;
   const S32 step = offset > 0 ? 1 : -1;
   for (U32 position = base; position < 32; position += step) {

@@ -67,9 +67,11 @@ inline float to_float(E5M2 a) {
   return code > 0x7C ? kFloatNan : Format::with_sign(magnitude, static_cast<U32>(a));
 }
 
-/// Rounds to nearest or toward zero, whatever the host's mode.
+/// Ignores the host's rounding mode.
 inline BFloat to_bfloat(float a, Rounding rounding = Rounding::nearest) {
-  const U32 bias = rounding == Rounding::nearest ? 0x7FFF + (bits_of(a) >> 16 & 1) : 0;
+  const U32 negative = 0 - (bits_of(a) >> 31);
+  const U32 outward = (rounding == Rounding::down ? negative : 0) | (rounding == Rounding::up ? ~negative : 0);
+  const U32 bias = rounding == Rounding::nearest ? 0x7FFF + (bits_of(a) >> 16 & 1) : outward & 0xFFFF;
   return static_cast<BFloat>(std::isnan(a) ? 0x7FFF : (bits_of(a) + bias) >> 16);
 }
 

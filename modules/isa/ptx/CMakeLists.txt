@@ -6,3 +6,5 @@ target_sources(warpline_ptx PRIVATE ${stages})
 file(GLOB lane_loops CONFIGURE_DEPENDS decode/forms_*.cpp execute/calls.cpp execute/collectives.cpp execute/memory.cpp execute/system.cpp)
 set_source_files_properties(${lane_loops} PROPERTIES COMPILE_OPTIONS
                             "-fno-math-errno;-fno-trapping-math;$<$<CONFIG:Release>:-O3>")
+# A conversion clamps to a constant and then rounds it, which the compiler must not do ahead of time.
+set_property(SOURCE decode/forms_conversion.cpp APPEND PROPERTY COMPILE_OPTIONS -frounding-math)

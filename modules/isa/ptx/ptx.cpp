@@ -33,6 +33,7 @@ class PtxKernel final : public isa::Kernel {
     program_.file_name = module.file_name();
     program_.constant_data = module.constant_region();
     std::vector<Graph> functions = translate_kernel(module, function, program_);
+    std::for_each(functions.begin(), functions.end(), contract);
     if (options.lower) std::for_each(functions.begin(), functions.end(), lower);
     assemble(functions, options, program_);
     program_.info.estimated_registers = std::min(program_.info.estimated_registers, register_limit(function));

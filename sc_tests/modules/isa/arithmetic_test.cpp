@@ -1,9 +1,6 @@
-// What single instructions compute. Expected values follow from the PTX manual's definitions.
-#include <gtest/gtest.h>
-
-#include <bit>
-#include <cmath>
-#include <random>
+// What instructions compute from literals, by the PTX manual's definitions. arithmetic/ tries every form on many
+// values.
+#include <gmock/gmock.h>
 
 #include "ptx_bench.h"
 
@@ -129,6 +126,7 @@ TEST(Arithmetic, FloatsRoundAsAsked) {
                    {"sub.rm.f32 %r0, 1.0, 1.0;", 0x80000000},
                    {"mul.rz.f32 %r0, 0f7F7FFFFF, 2.0;", 0x7F7FFFFF},
                    {"fma.rn.f32 %r0, 0f3F800001, 0f3F800001, 0fBF800002;", 0x28800000},  // Only 2^-46 is left.
+                   {"mad.f32 %r0, 0f3F800001, 0f3F800001, 0fBF800002;", 0x28800000},
                    {"div.rn.f32 %r0, 1.0, 3.0;", 0x3EAAAAAB},
                    {"div.rm.f32 %r0, 1.0, 3.0;", 0x3EAAAAAA},
                    {"sqrt.rp.f32 %r0, 2.0;", 0x3FB504F4},
@@ -197,73 +195,62 @@ TEST(Arithmetic, Conversions) {
                 });
 }
 
-TEST(Arithmetic, ApproximationsStayWithinTheManualsBounds) {
-  struct Function {
-    const char* opcode;
-    double (*exact)(double);
-    double low, high, absolute_error, relative_error;
-  };
-  for (const Function& function :
-       {Function{"ex2", std::exp2, -120, 120, 0, 0x1p-22}, Function{"lg2", std::log2, 1e-3, 9, 0x1p-22, 0x1p-22},
-        Function{"sin", std::sin, -6.3, 6.3, 0x1p-21, 0}, Function{"cos", std::cos, -6.3, 6.3, 0x1p-21, 0},
-        Function{"tanh", std::tanh, -9, 9, 0, 0x1p-11}}) {
-    const auto input = [&](unsigned index) {
-      return static_cast<float>(std::lerp(function.low, function.high, index / 1023.0));
-    };
-    const Words results = run_every_way(
-        std::string("ld.f32 %f0, [%mine];") + function.opcode + ".approx.f32 %f0, %f0; st.f32 [%mine], %f0;", 1024,
-        tabulate(1024, [&](unsigned index) { return std::bit_cast<std::uint32_t>(input(index)); }));
-    for (unsigned index = 0; index < results.size(); ++index) {
-      const double exact = function.exact(input(index));
-      ASSERT_NEAR(std::bit_cast<float>(results[index]), exact,
-                  function.absolute_error + std::fabs(exact) * function.relative_error)
-          << function.opcode << " of " << input(index);
-    }
+TEST(Arithmetic, MovesPackAndUnpack128Bits) {
+  check("%rd0", {{"{ .reg .b128 v; mov.b128 v, {1, 2, 3, 4}; mov.b128 {_, %rd0}, v; }", 0x4'0000'0003},
+                 {"{ .reg .b128 v; mov.b128 v, {5, 0x700000006}; mov.b128 {%r0, %r1, %r2, %r3}, v;"
+                  "mov.b64 %rd0, {%r3, %r0}; }",
+                  0x5'0000'0007}});
+}
+
+// (1 + u)^2 and 1 + 2u differ by u^2, which a rounded product loses.
+TEST(Arithmetic, AProductIsFusedIntoTheSumsThatUseIt) {
+  check("%r0", {
+                   {"mul.f32 %f0, 0f3F800100, 0f3F800100; sub.f32 %r0, %f0, 0f3F800200;", 0x30800000},
+                   {"mul.ftz.f32 %f0, 0f3F800100, 0f3F800100; sub.ftz.f32 %r0, 0f3F800200, %f0;", 0xB0800000},
+                   {"mov.f32 %f0, 0f3F800100; mul.f32 %f0, %f0, %f0; add.f32 %r0, %f0, 0fBF800200;", 0x30800000},
+                   {"mul.rn.f32 %f0, 0f3F800100, 0f3F800100; sub.f32 %r0, %f0, 0f3F800200;", 0},
+                   {"mul.f16x2 %r1, 0x3C083C10, 0x3C083C10; sub.f16x2 %r0, 0x3C103C20, %r1;", 0x84008C00},
+               });
+  check("%rd0", {{"mul.f64 %fd0, 0d3FF0000000400000, 0d3FF0000000400000; neg.f64 %fd1, %fd0; mov.f64 %fd2, %fd1;"
+                  "add.f64 %rd0, 0d3FF0000000800000, %fd2;",
+                  0xBC300000'00000000}});
+}
+
+TEST(Arithmetic, NothingIsFusedInADebugBuild) {
+  std::string text =
+      kernel_around("mul.f32 %f0, 0f3F800100, 0f3F800100; sub.f32 %r0, %f0, 0f3F800200; st.b32 [%base], %r0;");
+  text.insert(text.find(" .address_size"), ", debug");
+  EXPECT_EQ(PtxBench(text).run(1, {1}), Words{0});
+}
+
+std::string refusal_of(const std::string& code) {
+  try {
+    PtxBench(kernel_around(code)).run(1, Words(2));
+  } catch (const isa::CodeError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Arithmetic, FormsOfLaterGpusAreRefusedByName) {
+  for (const std::string code :
+       {"add.rn.bf16 %h0, %h1, %h2;", "mul.bf16x2 %r0, %r1, %r2;", "fma.rn.oob.f16 %h0, %h1, %h2, %h3;",
+        "add.s16x2 %r0, %r1, %r2;", "max.relu.s32 %r0, %r1, %r2;", "min.f32 %f0, %f1, %f2, %f3;",
+        "add.f32x2 %rd0, %rd1, %rd2;", "add.f32.f16 %f0, %h0, %f1;", "tanh.approx.bf16 %h0, %h1;",
+        "setp.lt.bf16 %p0, %h0, %h1;", "set.lt.bf16.f32 %h0, %f0, %f1;", "cvt.rn.bf16.s32 %h0, %r0;",
+        "cvt.rzi.s16.bf16 %h0, %h1;", "cvt.ftz.f32.bf16 %f0, %h0;", "cvt.rn.tf32.f32 %r0, %f0;",
+        "cvt.rn.satfinite.e2m3x2.f32 %h0, %f0, %f1;", "atom.add.noftz.bf16 %h0, [%base], %h1;",
+        "atom.add.v2.f32 {%f0, %f1}, [%base], {%f2, %f3};", "redux.sync.min.f32 %f0, %f1, -1;"}) {
+    EXPECT_THAT(refusal_of(code), testing::HasSubstr("'" + code.substr(0, code.find(' ')) + "'"));
   }
 }
 
-// run_every_way compares the paths. Each thread has three 64-bit inputs, and then room for a result.
-TEST(Arithmetic, EveryPathGivesTheSameBitsForAwkwardInputs) {
-  const Words awkward{0,          1,          31,         32,         0x80000000, 0xFFFFFFFF, 0x7FFFFFFF,
-                      0x7F800000, 0xFF800000, 0x7FA00001, 0xFFC12345, 0x00800000, 0x3F800000, 0xBF000000,
-                      0x4F000000, 0x7FF00000, 0xFFF40000, 0x41E00000, 0x7C01FC00, 0x3C000001};
-  std::mt19937 random(1);
-  constexpr unsigned kThreads = 1000;
-  const Words inputs = tabulate(
-      8 * kThreads, [&](unsigned) { return random() % 3 == 0 ? random() : awkward[random() % awkward.size()]; });
-  const auto each = [](std::initializer_list<const char*> opcodes, const std::string& operands) {
-    std::vector<std::string> lines;
-    for (const char* opcode : opcodes) lines.push_back(opcode + (" " + operands));
-    return lines;
-  };
-  for (const auto& group : {
-           each({"add.f32", "sub.rm.ftz.f32", "mul.sat.f32", "div.rn.f32", "div.approx.f32", "min.f32", "max.ftz.f32",
-                 "copysign.f32", "add.f16x2", "mul.ftz.sat.f16x2", "cvt.rn.f16x2.f32", "div.s32", "rem.u32",
-                 "mul.hi.s32", "shl.b32", "shr.s32", "set.ltu.u32.f32", "set.le.f16x2.f16x2"},
-                "%r0, %r1, %r2;"),
-           each({"fma.rn.f32", "fma.rz.ftz.f32", "fma.rn.f16x2", "bfe.s32", "prmt.b32", "shf.l.wrap.b32",
-                 "dp4a.s32.s32"},
-                "%r0, %r1, %r2, %r3;"),
-           each({"sqrt.rn.f32", "rsqrt.approx.f32", "rcp.rn.f32", "ex2.approx.f32", "lg2.approx.f32", "sin.approx.f32",
-                 "cos.approx.ftz.f32", "tanh.approx.f32", "neg.f32", "cvt.rni.s32.f32", "cvt.rzi.u32.f32",
-                 "cvt.rm.f32.u32", "cvt.rpi.f32.f32", "cvt.f32.f16", "cvt.rm.f16.f32", "cvt.sat.f32.f32", "brev.b32"},
-                "%r0, %r1;"),
-           each({"add.f64", "mul.rp.f64", "div.rn.f64", "min.f64", "max.f64", "mul.lo.s64"}, "%rd0, %rd1, %rd2;"),
-           each({"fma.rn.f64", "mad.lo.u64"}, "%rd0, %rd1, %rd2, %rd3;"),
-           each({"sqrt.rn.f64", "rcp.approx.ftz.f64", "rsqrt.approx.f64", "cvt.rni.f64.f64", "cvt.rzi.s32.f64",
-                 "cvt.rn.f32.f64", "cvt.f64.f32", "cvt.rm.f64.u32"},
-                "%rd0, %rd1;"),
-           each({"mul.f32 %r4, %r1, %r2; add.f32", "mul.ftz.f32 %r4, %r1, %r2; sub.ftz.f32"}, "%r0, %r3, %r4;"),
-           each({"mul.f64 %rd4, %rd1, %rd2; add.f64", "mul.f64 %rd4, %rd1, %rd2; sub.f64"}, "%rd0, %rd3, %rd4;"),
-       }) {
-    for (const std::string& line : group) {
-      const Words outputs = run_every_way(
-          "mad.wide.u32 %rd9, %t, 32, %base; ld.v2.b64 {%rd1, %rd2}, [%rd9]; ld.b64 %rd3, [%rd9+16];"
-          "cvt.u32.u64 %r1, %rd1; cvt.u32.u64 %r2, %rd2; cvt.u32.u64 %r3, %rd3;" +
-              line + "st.b64 [%rd9+24], %rd0; st.b32 [%rd9], %r0;",
-          kThreads, inputs);
-      EXPECT_NE(outputs, inputs) << line;
-    }
+TEST(Arithmetic, VideoSelectorsAreChecked) {
+  for (const char* code :
+       {"vadd.s32.s32.s32 %r0, %r1.b4, %r2;", "vadd.s32.s32.s32 %r0, %r1.h10, %r2;", "vadd.s32.s32.s32 %r0, -%r1, %r2;",
+        "vadd.s32.s32.s32.add %r0.b0, %r1, %r2, %r3;", "vadd2.s32.s32.s32 %r0, %r1.b3210, %r2, %r3;",
+        "vadd4.s32.s32.s32 %r0.b4, %r1, %r2, %r3;", "vadd4.s32.s32.s32 %r0, %r1.b8000, %r2, %r3;"}) {
+    EXPECT_THAT(refusal_of(code), testing::HasSubstr("cannot have this sign or selector")) << code;
   }
 }
 

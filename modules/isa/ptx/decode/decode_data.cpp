@@ -100,6 +100,7 @@ void convert_integer(Decoder& d, Type to, Type from) {
 }
 
 void decode_cvt(Decoder& d) {
+  if (d.opcode.has("pack")) return decode_by_form(d);
   Opcode rest = d.opcode;
   const std::optional<Type> to = type_named(rest.take_type_name());
   const std::optional<Type> from = type_named(rest.take_type_name());
@@ -118,6 +119,7 @@ void decode_cvt(Decoder& d) {
   d.opcode.replace(narrow.is_signed() ? "s8|s16" : "u8|u16", narrow.is_signed() ? "s32" : "u32");
   Node node = d.require_form(std::exchange(d.opcode, Opcode(""))).node;
   node.sources = narrow_source ? read_extended(d, *from) : d.read(1, *from);
+  node.mode |= detail_bits(32 - 8 * narrow.bytes);
   node.results = narrow_source ? d.target(0, *to) : d.builder.temporaries(1);
   d.builder.emit(node);
   if (!narrow_source) d.builder.move(d.target(0, *to), clamp_integer(d.builder, node.results, to->is_signed(), *to));
@@ -126,26 +128,7 @@ void decode_cvt(Decoder& d) {
 /// The part that setp and set share: everything but where the outcome goes.
 class Comparison {
  public:
-  explicit Comparison(Decoder& d) : builder_(d.builder) {
-    constexpr std::array<unsigned, 18> kRelations{kEqual,
-                                                  kLess | kGreater,
-                                                  kLess,
-                                                  kLess | kEqual,
-                                                  kGreater,
-                                                  kGreater | kEqual,
-                                                  kLess,
-                                                  kLess | kEqual,
-                                                  kGreater,
-                                                  kGreater | kEqual,
-                                                  kEqual | kUnordered,
-                                                  kLess | kGreater | kUnordered,
-                                                  kLess | kUnordered,
-                                                  kLess | kEqual | kUnordered,
-                                                  kGreater | kUnordered,
-                                                  kGreater | kEqual | kUnordered,
-                                                  kLess | kEqual | kGreater,
-                                                  kUnordered};
-    relations_ = kRelations[d.require("eq|ne|lt|le|gt|ge|lo|ls|hi|hs|equ|neu|ltu|leu|gtu|geu|num|nan")];
+  explicit Comparison(Decoder& d) : builder_(d.builder), relations_(take_relations(d)) {
     const std::optional<unsigned> combination = d.opcode.take("and|or|xor");
     table_ = combination ? std::array{kAnd, kOr, kXor}[*combination] : kFirst;
     is_pair_ = d.opcode.has("f16x2");
@@ -210,22 +193,49 @@ void decode_set(Decoder& d) {
 void decode_with_carry(Decoder& d) {
   const std::string_view mnemonic = d.opcode.mnemonic();
   const bool takes_carry = mnemonic.ends_with('c');
-  const bool gives_carry = d.opcode.take("cc").has_value();
+  const bool gives_carry = d.opcode.has("cc");
   if (!takes_carry && !gives_carry) return decode_by_form(d);
-  const std::string_view type_name = std::array{"u32", "s32", "u64", "s64"}[d.require("u32|s32|u64|s64")];
-  const Type type = *type_named(type_name);
+  const bool subtracts = mnemonic.starts_with("sub");
+  const bool multiplies = mnemonic.starts_with("mad");
+  const bool is_high = multiplies && d.require("lo|hi") == 1;
+  if (is_high && d.opcode.has("sat|s16|u16")) d.unsupported();  // The manual lacks these, and hardware gets them wrong.
+  Opcode sum = std::exchange(d.opcode, Opcode(""));
+  sum.rename(subtracts ? "subc" : "addc");
+  FormMatch match = d.require_form(sum);
+  const Type type = match.semantics->sources[0];
   Words sources = d.read(1, type);
   sources = sources + d.read(2, type);
-  if (mnemonic.starts_with("mad")) {
+  if (multiplies) {
     const Words product = d.builder.temporaries(type.words());
-    d.builder.emit(fmt::format("mul.{}.{}", d.require("lo|hi") == 0 ? "lo" : "hi", type_name), product, sources);
+    d.builder.emit(fmt::format("mul.{}.{}", is_high ? "hi" : "lo", sum.take_type_name()), product, sources);
     sources = product + d.read(3, type);
   }
-  sources.push_back(takes_carry ? d.translator.carry() : kZero);
+  sources.push_back(takes_carry ? d.translator.carry() : d.builder.literal(subtracts ? 1 : 0));
   Words carry = d.builder.temporaries(type.words());
   if (gives_carry) carry[0] = d.translator.carry();
-  d.builder.emit(fmt::format("{}.cc.{}", mnemonic.starts_with("sub") ? "subc" : "addc", type_name),
-                 d.target(0, type) + carry, sources);
+  match.node.sources = sources;
+  match.node.results = d.target(0, type) + carry;
+  d.builder.emit(match.node);
+}
+
+/// Before PTX 3.2, a floating-point mad did not have to name its rounding.
+void decode_mad(Decoder& d) {
+  if (d.opcode.has("f32|f64") && !d.opcode.has("rn|rz|rm|rp")) d.opcode.add("rn");
+  decode_with_carry(d);
+}
+
+/// With .and or .or, it also combines a predicate with whether the result has any bit set.
+void decode_lop3(Decoder& d) {
+  const std::optional<unsigned> combination = d.opcode.take("and|or");
+  if (!combination) return decode_by_form(d);
+  d.require("b32");
+  Words sources;
+  for (std::size_t index = 1; index <= 4; ++index) sources = sources + d.read(index, kWord);
+  const Value bits = d.builder.compute("lop3.b32", sources);
+  const Value other = d.read(5, kPredicate)[0];
+  d.builder.emit(make_node("setp.u32", {d.second_target(d.operand(0))}, {bits, kZero, other},
+                           detail_bits(combined_relations(kGreater, *combination == 0 ? kAnd : kOr))));
+  d.builder.move(d.target(Decoder::first_of(d.operand(0)), kWord), {bits});
 }
 
 /// The named modes choose one of four fixed selectors.
@@ -251,11 +261,20 @@ constexpr InstructionDecoder kDecoders[] = {
     {"xor", decode_logic<kXor>}, {"not", decode_logic<kNotFirst>},
     {"add", decode_with_carry},  {"addc", decode_with_carry},
     {"sub", decode_with_carry},  {"subc", decode_with_carry},
-    {"mad", decode_with_carry},  {"madc", decode_with_carry},
-    {"prmt", decode_prmt},
+    {"mad", decode_mad},         {"madc", decode_with_carry},
+    {"prmt", decode_prmt},       {"lop3", decode_lop3},
 };
 
 }  // namespace
+
+unsigned take_relations(Decoder& d) {
+  constexpr std::array<unsigned, 6> kOrdered{kEqual,         kLess | kGreater, kLess,
+                                             kLess | kEqual, kGreater,         kGreater | kEqual};
+  if (const auto ordered = d.opcode.take("eq|ne|lt|le|gt|ge")) return kOrdered[*ordered];
+  if (const auto of_unsigned = d.opcode.take("lo|ls|hi|hs")) return kOrdered[2 + *of_unsigned];
+  if (const auto unordered = d.opcode.take("equ|neu|ltu|leu|gtu|geu")) return kOrdered[*unordered] | kUnordered;
+  return d.require("num|nan") == 0 ? kLess | kEqual | kGreater : kUnordered;
+}
 
 Words pack(Decoder& d, const std::vector<Operand>& elements, Type type) {
   Words words;

@@ -160,7 +160,6 @@ void decode_atomic(Decoder& d) {
   Address address(d, address_index);
   Opcode operation = std::exchange(d.opcode, Opcode(""));
   operation.rename("atom");
-  if (address.access.space == StateSpace::shared && operation.has("f32")) operation.add("noftz");  // Only L2 flushes.
   const Semantics& semantics = *d.require_form(operation).semantics;
   address.access.bytes = semantics.result.bytes;
   address.access.ordered = address.access.bypasses_l1 = true;

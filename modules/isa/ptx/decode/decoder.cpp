@@ -147,6 +147,7 @@ std::span<const InstructionDecoder> all_decoders() {
     std::vector<InstructionDecoder> all;
     for (const auto table : {
              data_decoders(),
+             video_decoders(),
              memory_decoders(),
              control_decoders(),
              call_decoders(),

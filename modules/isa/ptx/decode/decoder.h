@@ -59,6 +59,9 @@ class Decoder {
 /// The value of a register such as %tid.x, in two words. Nothing if there is none of that name.
 std::optional<Words> read_special_register(std::string_view name, Decoder& decoder);
 
+/// Takes a comparison such as .le, and gives the lanes::Relation bits for which it holds.
+unsigned take_relations(Decoder& d);
+
 /// Values of `type` side by side in words, as memory would hold them.
 Words pack(Decoder& d, const std::vector<Operand>& elements, Type type);
 /// The reverse, starting `offset` bytes into `words`.
@@ -71,6 +74,7 @@ struct InstructionDecoder {
 };
 
 std::span<const InstructionDecoder> data_decoders();
+std::span<const InstructionDecoder> video_decoders();
 std::span<const InstructionDecoder> memory_decoders();
 std::span<const InstructionDecoder> control_decoders();
 std::span<const InstructionDecoder> call_decoders();

@@ -8,11 +8,14 @@ bool fits(std::string_view groups, Opcode opcode) {
     std::string_view group = split_off(groups, '.');
     const bool optional = group.ends_with('?');
     if (optional) group.remove_suffix(1);
-    if (group == "rnd") group = "rn|rz|rm|rp";
-    if (group == "irnd") group = "rni|rzi|rmi|rpi";
-    if (!opcode.take(group) && !optional) return false;
+    if (!opcode.take(alternatives_of(group)) && !optional) return false;
   }
   return opcode.is_used_up();
+}
+
+void add_flags(Node& node, const Semantics& semantics, std::uint32_t flags) {
+  node.mode |= flags;
+  if ((node.mode & kAdjustments) != 0 && semantics.adjusting != nullptr) node.handlers = semantics.adjusting;
 }
 
 Node node_for(const Form& form, Opcode opcode) {
@@ -21,35 +24,62 @@ Node node_for(const Form& form, Opcode opcode) {
   node.sets_rounding = rounding.value_or(0) != 0;
   node.mode =
       rounding_bits(static_cast<lanes::Rounding>(rounding.value_or(opcode.take("rni|rzi|rmi|rpi").value_or(0))));
-  if (opcode.take("ftz"))
-    node.mode |= form.pattern.find("f32") == std::string_view::npos ? kFlushHalves : kFlushSingles;
-  if (opcode.take("sat")) node.mode |= kSaturate;
-  if ((node.mode & kAdjustments) != 0 && form.semantics.adjusting != nullptr) node.handlers = form.semantics.adjusting;
   // The assembler does not contract arithmetic that names its rounding.
-  if (rounding || (node.mode & kSaturate) != 0) node.idiom = Idiom::none;
+  if (rounding) node.idiom = Idiom::none;
+  const auto flag = [&](std::string_view modifier, std::uint32_t bit) { return opcode.take(modifier) ? bit : 0; };
+  const std::uint32_t flush = form.pattern.find("f32") == std::string_view::npos ? kFlushHalves : kFlushSingles;
+  add_flags(node, form.semantics,
+            flag("ftz", flush) | flag("sat", kSaturate) | flag("relu", kRectify) | flag("satfinite", kStayFinite) |
+                flag("NaN", kKeepNan));
   return node;
+}
+
+const std::vector<const Form*>& forms_of(std::string_view mnemonic) {
+  static const auto kByMnemonic = [] {
+    std::unordered_map<std::string_view, std::vector<const Form*>> forms;
+    for (const FormTable& table : form_tables()) {
+      for (const Form& form : table.forms) forms[form.pattern.substr(0, form.pattern.find('.'))].push_back(&form);
+    }
+    return forms;
+  }();
+  static const std::vector<const Form*> kNone;
+  const auto found = kByMnemonic.find(mnemonic);
+  return found == kByMnemonic.end() ? kNone : found->second;
 }
 
 }  // namespace
 
+std::span<const FormTable> form_tables() {
+  static const FormTable kTables[] = {{"Integers", integer_forms()},
+                                      {"Bits", bit_forms()},
+                                      {"Single and double precision", float_forms()},
+                                      {"Half precision", half_forms()},
+                                      {"Conversions", conversion_forms()},
+                                      {"Video", video_forms()},
+                                      {"Atomics", atomic_forms()}};
+  return kTables;
+}
+
+std::string_view alternatives_of(std::string_view group) {
+  if (group == "rnd") return "rn|rz|rm|rp";
+  if (group == "irnd") return "rni|rzi|rmi|rpi";
+  return group == "word" ? "s32|u32" : group;
+}
+
 std::optional<FormMatch> match_form(const Opcode& opcode) {
-  const std::string_view mnemonic = opcode.mnemonic();
-  for (const auto table :
-       {integer_forms(), bit_forms(), float_forms(), conversion_forms(), half_forms(), atomic_forms()}) {
-    for (const Form& form : table) {
-      const std::string_view pattern = form.pattern;
-      if (pattern[0] != mnemonic[0] || !pattern.starts_with(mnemonic) || pattern[mnemonic.size()] != '.') continue;
-      if (fits(pattern.substr(mnemonic.size() + 1), opcode)) return FormMatch{&form.semantics, node_for(form, opcode)};
-    }
+  for (const Form* const form : forms_of(opcode.mnemonic())) {
+    if (fits(form->pattern.substr(opcode.mnemonic().size() + 1), opcode))
+      return FormMatch{&form->semantics, node_for(*form, opcode)};
   }
   return std::nullopt;
 }
 
-Node make_node(std::string_view opcode, const Words& results, const Words& sources) {
-  Node node = match_form(Opcode(opcode)).value().node;
-  node.results = results;
-  node.sources = sources;
-  return node;
+Node make_node(std::string_view opcode, const Words& results, const Words& sources, std::uint32_t flags) {
+  FormMatch match = match_form(Opcode(opcode)).value();
+  add_flags(match.node, *match.semantics, flags);
+  match.node.results = results;
+  match.node.sources = sources;
+  return match.node;
 }
 
 }  // namespace warpline::ptx

@@ -19,7 +19,7 @@ struct Semantics {
 
 struct Form {
   /// A mnemonic and groups of modifiers, such as "add.rnd?.sat?.f32|f64". A group with '?' may be absent.
-  /// "rnd" stands for the four rounding modes, and "irnd" for the four that round to an integer.
+  /// Some groups are abbreviated; see alternatives_of. No PTX text can name a mnemonic that starts with '+'.
   std::string_view pattern;
   Semantics semantics;
   Cost cost;
@@ -31,7 +31,17 @@ std::span<const Form> bit_forms();
 std::span<const Form> float_forms();
 std::span<const Form> half_forms();
 std::span<const Form> conversion_forms();
+std::span<const Form> video_forms();
 std::span<const Form> atomic_forms();
+
+struct FormTable {
+  std::string_view title;
+  std::span<const Form> forms;
+};
+std::span<const FormTable> form_tables();
+
+/// A group of a pattern, without its '?', as alternatives: "rnd" stands for "rn|rz|rm|rp".
+std::string_view alternatives_of(std::string_view group);
 
 /// The detail of a comparison whose outcome `a` (true for `relations`) meets a predicate `b` in bit `2b + a` of
 /// `table`.
@@ -50,7 +60,7 @@ struct FormMatch {
 /// The first form that uses up `opcode`.
 std::optional<FormMatch> match_form(const Opcode& opcode);
 
-/// The operation for an opcode that is known to have a form.
-Node make_node(std::string_view opcode, const Words& results, const Words& sources);
+/// The operation for an opcode that is known to have a form, with any further flags of a Mode.
+Node make_node(std::string_view opcode, const Words& results, const Words& sources, std::uint32_t flags = 0);
 
 }  // namespace warpline::ptx

@@ -7,17 +7,19 @@ namespace {
 
 using namespace lanes;
 
-template <auto kUpdate>
-constexpr Semantics atomic = semantics_of(kUpdate, &kVectorised<Atomic<kUpdate>>);
+template <auto kUpdate, auto kSharedUpdate = kUpdate>
+constexpr Semantics atomic = semantics_of(kUpdate, &kVectorised<Atomic<kUpdate, kSharedUpdate>>);
+
+/// L2 prefers the new NaN, and does not make it quiet.
+double add_in_l2(double old, double b) { return std::isnan(b) ? b : (std::isnan(old) ? old : float_add(old, b)); }
 
 constexpr Form kForms[] = {
     {"atom.add.u32|s32", atomic<add<U32>>, "m"},
-    {"atom.add.u64|s64", atomic<add<U64>>, "m"},
-    {"atom.add.f32", atomic<add_flushing>, "m"},
-    {"atom.add.noftz.f32", atomic<float_add<float>>, "m"},
-    {"atom.add.f64", atomic<float_add<double>>, "m"},
-    {"atom.add.noftz.f16", atomic<on_halves<add<double>, Half, Half>>, "m"},
-    {"atom.add.noftz.f16x2", atomic<on_pairs<add<double>, HalfPair, HalfPair>>, "m"},
+    {"atom.add.u64", atomic<add<U64>>, "m"},
+    {"atom.add.f32", atomic<add_flushing, float_add<float>>, "m"},
+    {"atom.add.f64", atomic<add_in_l2, float_add<double>>, "m"},
+    {"atom.add.noftz.f16", atomic<add_halves>, "m"},
+    {"atom.add.noftz.f16x2", atomic<add_pairs>, "m"},
     {"atom.inc.u32", atomic<increment_wrapping>, "m"},
     {"atom.dec.u32", atomic<decrement_wrapping>, "m"},
     {"atom.min.s32", atomic<minimum<S32>>, "m"},

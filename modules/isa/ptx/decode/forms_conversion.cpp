@@ -1,4 +1,4 @@
-// Conversions that involve a floating-point type. Narrow integers reach these as 32-bit ones.
+// Conversions that involve a floating-point type or pack integers. Narrow integers reach these as 32-bit ones.
 #include "warpline/ptx/decode/semantics.h"
 
 namespace warpline::ptx {
@@ -11,7 +11,7 @@ To convert(From a) {
   if constexpr (std::is_same_v<From, Half>) {
     return convert<To>(to_float(a));
   } else if constexpr (std::is_same_v<To, Half>) {
-    return to_half(static_cast<double>(a));
+    return to_half(static_cast<float>(a));  // An integer that this rounds is far beyond a half's range.
   } else if constexpr (std::is_floating_point_v<From>) {
     return settle_nan(static_cast<To>(a), static_cast<double>(a));
   } else {
@@ -20,6 +20,20 @@ To convert(From a) {
   }
 }
 
+// A NaN keeps what fits of its payload on the way from double precision, as it does on the host.
+float double_to_float(double a, Mode mode) {
+  return flush_if_tiny(static_cast<float>(a), static_cast<float>(2 * a), mode);
+}
+
+Half double_to_half(double a) {
+  const auto nan = static_cast<Half>((bits_of(a) >> 48 & 0x8000) | 0x7E00 | (bits_of(a) >> 42 & 0x3FF));
+  return std::isnan(a) ? nan : to_half(a);
+}
+
+/// Flushing is an operation in single precision, which has one NaN.
+double float_to_double(float a, Mode mode) { return has_flag(mode, kFlushSingles) ? settle_nan(a) : a; }
+
+/// For an integer, the detail is how many bits narrower than To it really is.
 template <typename To, typename From>
 To convert_integral(From a, Mode mode) {
   if constexpr (std::is_same_v<From, Half>) {
@@ -28,14 +42,57 @@ To convert_integral(From a, Mode mode) {
     const From integral = round_to_integral(a, rounding_of(static_cast<U32>(mode)));
     if constexpr (std::is_integral_v<To>) {
       constexpr bool kWide = sizeof(To) == 8 || sizeof(From) == 8;
-      return to_integer<To>(integral, kWide ? static_cast<To>(Unsigned<To>{1} << (kBits<To> - 1)) : 0);
+      constexpr auto kTopBit = static_cast<To>(Unsigned<To>{1} << (kBits<To> - 1));
+      return to_integer<To>(integral, kWide ? kTopBit >> detail_of(static_cast<U32>(mode)) : 0);
     } else {
       return convert<To>(integral);
     }
   }
 }
 
-HalfPair convert_pair(float high, float low) { return pair_of(to_half(low), to_half(high)); }
+/// From single precision, with .sat, .relu and .satfinite.
+template <typename To>
+U32 narrow(float a, Mode mode) {
+  constexpr float kHighest = std::is_same_v<To, BFloat> ? 0x1.FEp127F : 65504;
+  const float highest = has_flag(mode, kSaturate) ? 1 : (has_flag(mode, kStayFinite) ? kHighest : kFloatInfinity);
+  const float lowest = has_flag(mode, kSaturate | kRectify) ? 0 : -highest;
+  const float bounded = minimum(highest, a <= lowest ? lowest : a);
+  if constexpr (std::is_same_v<To, Half>) {
+    return static_cast<U32>(to_half(has_flag(mode, kSaturate) & std::isnan(a) ? 0.0F : bounded));
+  } else if constexpr (std::is_same_v<To, BFloat>) {
+    return static_cast<U32>(to_bfloat(bounded, rounding_of(static_cast<U32>(mode))));
+  } else {
+    return std::is_same_v<To, E4M3> ? static_cast<U32>(to_e4m3(bounded)) : static_cast<U32>(to_e5m2(bounded));
+  }
+}
+
+template <typename To>
+U32 narrow_two(float high, float low, Mode mode) {
+  return narrow<To>(high, mode) << kBits<To> | narrow<To>(low, mode);
+}
+
+template <typename To>
+U32 narrow_pair(HalfPair a, Mode mode) {
+  return narrow_two<To>(to_float(high_half(a)), to_float(low_half(a)), mode);
+}
+
+template <typename From>
+U32 widen_pair(U32 a, Mode mode) {
+  return narrow_two<Half>(to_float(static_cast<From>(a >> 8 & 0xFF)), to_float(static_cast<From>(a & 0xFF)), mode);
+}
+
+float widen_bfloat(BFloat a) { return to_float(a); }
+
+/// For .satfinite, hardware steps back from anything that is not finite, even a NaN.
+U32 narrow_to_tf32(float a, Mode mode) {
+  const float rounded = round_to_tf32(a);
+  return bits_of(rounded) - (has_flag(mode, kStayFinite) && !std::isfinite(rounded) ? 0x2000 : 0);
+}
+
+template <bool kSigned>
+U32 pack_halves(S32 a, S32 b) {
+  return pack_saturating<16, kSigned>(a, b, 0);
+}
 
 constexpr Form kForms[] = {
     {"cvt.rnd.ftz?.sat?.f32.s32", adjusting<convert<float, S32>>, "s"},
@@ -67,16 +124,40 @@ constexpr Form kForms[] = {
     {"cvt.irnd.ftz?.sat?.f32.f32", adjusting<convert_integral<float, float>>, "s"},
     {"cvt.irnd.sat?.f64.f64", adjusting<convert_integral<double, double>>, "s"},
     {"cvt.irnd.sat?.f16.f16", rare_adjusting<convert_integral<Half, Half>>, "s"},
+    {"cvt.f32.f32", fast<identity<float>>, "i", Idiom::move},
     {"cvt.ftz?.sat?.f32.f32", adjusting<convert<float, float>>, "f"},
-    {"cvt.sat?.f64.f64", rare_adjusting<convert<double, double>>, "d"},
+    {"cvt.sat?.f64.f64", rare_adjusting<identity<double>>, "d"},
     {"cvt.sat?.f16.f16", rare_adjusting<convert<Half, Half>>, "h"},
-    {"cvt.ftz?.sat?.f64.f32", adjusting<convert<double, float>>, "s"},
-    {"cvt.rnd.ftz?.sat?.f32.f64", adjusting<convert<float, double>>, "s"},
-    {"cvt.ftz?.sat?.f32.f16", adjusting<convert<float, Half>>, "h"},
-    {"cvt.rnd.ftz?.sat?.f16.f32", adjusting<convert<Half, float>>, "s"},
+    {"cvt.ftz?.sat?.f64.f32", adjusting<float_to_double>, "s"},
+    {"cvt.rnd.ftz?.sat?.f32.f64", adjusting<double_to_float>, "s"},
+    {"cvt.ftz?.sat?.f32.f16", adjustable<convert<float, Half>>, "h"},
     {"cvt.sat?.f64.f16", rare_adjusting<convert<double, Half>>, "s"},
-    {"cvt.rnd.sat?.f16.f64", rare_adjusting<convert<Half, double>>, "s"},
-    {"cvt.rn|rz.f16x2.f32", fast<convert_pair>, "s"},
+    {"cvt.rnd.sat?.f16.f64", rare_adjusting<double_to_half>, "s"},
+
+    {"cvt.rn.f16.f32", fast<to_half<float>>, "s"},
+    {"cvt.rnd.ftz?.sat?.f16.f32", fast<narrow<Half>>, "s"},  // Hardware ignores .ftz here.
+    {"cvt.rn|rz.relu?.satfinite?.f16.f32", fast<narrow<Half>>, "s"},
+    {"cvt.rn|rz.relu?.satfinite?.f16x2.f32", fast<narrow_two<Half>>, "s"},
+    {"cvt.rn|rz.relu?.satfinite?.bf16.f32", fast<narrow<BFloat>>, "s"},
+    {"cvt.rnd.ftz?.bf16.f32", rare_adjusting<narrow<BFloat>>, "s"},
+    {"cvt.rn|rz.relu?.satfinite?.bf16x2.f32", fast<narrow_two<BFloat>>, "s"},
+    {"cvt.rnd?.f32.bf16", fast<widen_bfloat>, "i"},
+    {"cvt.rna.satfinite?.tf32.f32", fast<narrow_to_tf32>, "iii"},
+    {"cvt.rn.satfinite.relu?.e4m3x2.f32", fast<narrow_two<E4M3>>, "s"},
+    {"cvt.rn.satfinite.relu?.e5m2x2.f32", fast<narrow_two<E5M2>>, "s"},
+    {"cvt.rn.satfinite.relu?.e4m3x2.f16x2", rare<narrow_pair<E4M3>>, "s"},
+    {"cvt.rn.satfinite.relu?.e5m2x2.f16x2", rare<narrow_pair<E5M2>>, "s"},
+    {"cvt.rn.relu?.f16x2.e4m3x2", fast<widen_pair<E4M3>>, "s"},
+    {"cvt.rn.relu?.f16x2.e5m2x2", fast<widen_pair<E5M2>>, "s"},
+
+    {"cvt.pack.sat.s16.s32", rare<pack_halves<true>>, "i"},
+    {"cvt.pack.sat.u16.s32", rare<pack_halves<false>>, "i"},
+    {"cvt.pack.sat.s8.s32.b32", rare<pack_saturating<8, true>>, "i"},
+    {"cvt.pack.sat.u8.s32.b32", rare<pack_saturating<8, false>>, "i"},
+    {"cvt.pack.sat.s4.s32.b32", rare<pack_saturating<4, true>>, "i"},
+    {"cvt.pack.sat.u4.s32.b32", rare<pack_saturating<4, false>>, "i"},
+    {"cvt.pack.sat.s2.s32.b32", rare<pack_saturating<2, true>>, "i"},
+    {"cvt.pack.sat.u2.s32.b32", rare<pack_saturating<2, false>>, "i"},
 };
 
 }  // namespace

@@ -12,11 +12,16 @@ constexpr Cost kRefine32 = "sifffffc";
 constexpr Cost kDivide64 = "siiddddddddfic";
 constexpr Cost kSquareRoot64 = "siiiddddddddiiic";
 
-/// Timed as one instruction, as the assembler would contract it, but rounded twice so that lowering keeps the bits.
-template <typename F, auto kCombine, bool kProductFirst>
-F contracted(F a, F b, F c, Mode mode) {
-  const F product = adjusted(float_multiply(a, b), static_cast<U32>(mode));
-  return kProductFirst ? kCombine(product, c) : kCombine(c, product);
+template <typename F>
+F signed_multiply_add(F a, F b, F c, Mode mode) {
+  return settle_nan(std::fma(negated_if(a, mode, kNegateProduct), b, negated_if(c, mode, kNegateAddend)), a, c, b);
+}
+
+float adjusted_multiply(float a, float b, Mode mode) { return flush_if_tiny(float_multiply(a, b), 2 * a * b, mode); }
+float adjusted_divide(float a, float b, Mode mode) { return flush_if_tiny(float_divide(a, b), 2 * a / b, mode); }
+float adjusted_reciprocal(float a, Mode mode) { return adjusted_divide(1, a, mode); }
+float adjusted_multiply_add(float a, float b, float c, Mode mode) {
+  return flush_if_tiny(signed_multiply_add(a, b, c, mode), signed_multiply_add(2 * a, b, 2 * c, mode), mode);
 }
 
 enum FloatClass : U32 { kZeroClass = 1, kSubnormal = 2, kNormal = 4, kInfinite = 8, kNotANumber = 16 };
@@ -30,16 +35,16 @@ Flag is_in_class(F a) {
 constexpr U32 kFinite = kZeroClass | kSubnormal | kNormal;
 
 constexpr Form kForms[] = {
-    {"add.rnd?.ftz?.sat?.f32", adjustable<float_add<float>>, "f", Idiom::float_add32},
-    {"sub.rnd?.ftz?.sat?.f32", adjustable<float_subtract<float>>, "f", Idiom::float_subtract32},
-    {"mul.rnd?.ftz?.sat?.f32", adjustable<float_multiply<float>>, "f", Idiom::float_multiply32},
-    {"fma.rnd.ftz?.sat?.f32", adjustable<fused_multiply_add<float>>, "f"},
-    {"mad.rnd?.ftz?.sat?.f32", adjustable<fused_multiply_add<float>>, "f"},
-    {"div.rnd.ftz?.f32", adjustable<float_divide<float>>, kRefine32},
-    {"div.full.ftz?.f32", adjustable<float_divide<float>>, "siiffff"},
+    {"add.rnd?.ftz?.sat?.f32", adjustable<float_add<float>>, "f", Idiom::float_add},
+    {"sub.rnd?.ftz?.sat?.f32", adjustable<float_subtract<float>>, "f", Idiom::float_subtract},
+    {"mul.rnd?.ftz?.sat?.f32", adjustable<float_multiply<float>, adjusted_multiply>, "f", Idiom::float_multiply},
+    {"fma.rnd.ftz?.sat?.f32", adjustable<fused_multiply_add<float>, adjusted_multiply_add>, "f"},
+    {"mad.rnd.ftz?.sat?.f32", adjustable<fused_multiply_add<float>, adjusted_multiply_add>, "f"},
+    {"div.rnd.ftz?.f32", adjustable<float_divide<float>, adjusted_divide>, kRefine32},
+    {"div.full.ftz?.f32", adjustable<float_divide<float>, adjusted_divide>, "siiffff"},
     {"div.approx.ftz.f32", adjusting<approximate_divide>, "sf"},
     {"div.approx.f32", adjusting<approximate_divide>, "sifff"},
-    {"rcp.rnd.ftz?.f32", adjusting<reciprocal<float>>, kRefine32},
+    {"rcp.rnd.ftz?.f32", adjustable<reciprocal<float>, adjusted_reciprocal>, kRefine32},
     {"rcp.approx.ftz.f32", adjusting<reciprocal<float>>, "s"},
     {"rcp.approx.f32", adjusting<reciprocal<float>>, "siiff"},
     {"sqrt.rnd.ftz?.f32", adjusting<square_root<float>>, kRefine32},
@@ -54,13 +59,13 @@ constexpr Form kForms[] = {
     {"sin.approx.ftz?.f32", adjusting<approximate_sine>, "sf"},
     {"cos.approx.ftz?.f32", adjusting<approximate_cosine>, "sf"},
     {"tanh.approx.f32", fast<approximate_tanh>, "s"},
-    {"neg.ftz?.f32", adjusting<float_negate<float>>, "f"},
+    {"neg.ftz?.f32", adjusting<float_negate<float>>, "f", Idiom::float_negate},
     {"abs.ftz?.f32", adjusting<float_absolute<float>>, "f"},
     {"copysign.f32", fast<with_sign_of<float>>, "i"},
-    {"min.ftz?.f32", adjusting<float_extreme<float, false>>, "i"},
-    {"max.ftz?.f32", adjusting<float_extreme<float, true>>, "i"},
-    {"min.NaN.ftz?.f32", rare_adjusting<float_extreme_or_nan<float, false>>, "i"},
-    {"max.NaN.ftz?.f32", rare_adjusting<float_extreme_or_nan<float, true>>, "i"},
+    {"min.ftz?.NaN?.f32", adjusting<extreme<false>>, "i"},
+    {"max.ftz?.NaN?.f32", adjusting<extreme<true>>, "i"},
+    {"min.ftz?.NaN?.xorsign.abs.f32", rare_adjusting<extreme_magnitude<false>>, "i"},
+    {"max.ftz?.NaN?.xorsign.abs.f32", rare_adjusting<extreme_magnitude<true>>, "i"},
     {"setp.ftz?.f32", adjustable<compare<float>>, "i", Idiom::compare},
     {"selp.f32", fast<select<float>>, "i"},
     {"slct.ftz?.b32|s32|u32|f32|b16|s16|u16.f32", rare_adjusting<select_by_sign<U32, float>>, "ii"},
@@ -72,18 +77,18 @@ constexpr Form kForms[] = {
     {"testp.normal.f32", rare<is_in_class<float, kNormal | kZeroClass>>, "ii"},
     {"testp.subnormal.f32", rare<is_in_class<float, kSubnormal>>, "ii"},
 
-    {"add.rnd?.f64", fast<float_add<double>>, "d", Idiom::float_add64},
-    {"sub.rnd?.f64", fast<float_subtract<double>>, "d", Idiom::float_subtract64},
-    {"mul.rnd?.f64", fast<float_multiply<double>>, "d", Idiom::float_multiply64},
+    {"add.rnd?.f64", fast<float_add<double>>, "d", Idiom::float_add},
+    {"sub.rnd?.f64", fast<float_subtract<double>>, "d", Idiom::float_subtract},
+    {"mul.rnd?.f64", fast<float_multiply<double>>, "d", Idiom::float_multiply},
     {"fma.rnd.f64", fast<fused_multiply_add<double>>, "d"},
-    {"mad.rnd?.f64", fast<fused_multiply_add<double>>, "d"},
+    {"mad.rnd.f64", fast<fused_multiply_add<double>>, "d"},
     {"div.rnd.f64", fast<float_divide<double>>, kDivide64},
-    {"rcp.rnd.f64", fast<reciprocal<double>>, "siidddddic"},
+    {"rcp.rnd.ftz?.f64", fast<reciprocal<double>>, "siidddddic"},
     {"rcp.approx.ftz.f64", fast<on_upper_word<reciprocal<double>>>, "si"},
     {"sqrt.rnd.f64", fast<square_root<double>>, kSquareRoot64},
     {"rsqrt.approx.f64", fast<reciprocal_square_root<double>>, "siidddddic"},
     {"rsqrt.approx.ftz.f64", rare<on_upper_word<reciprocal_square_root<double>>>, "si"},
-    {"neg.f64", fast<float_negate<double>>, "d"},
+    {"neg.f64", fast<float_negate<double>>, "d", Idiom::float_negate},
     {"abs.f64", fast<float_absolute<double>>, "d"},
     {"copysign.f64", rare<with_sign_of<double>>, "i"},
     {"min.f64", fast<float_extreme<double, false>>, "diii"},
@@ -97,15 +102,9 @@ constexpr Form kForms[] = {
     {"testp.normal.f64", rare<is_in_class<double, kNormal | kZeroClass>>, "dd"},
     {"testp.subnormal.f64", rare<is_in_class<double, kSubnormal>>, "dd"},
 
-    // Only lowering makes these: no mnemonic in PTX text can start with '+'.
-    {"+mul.add.first.ftz?.f32", adjusting<contracted<float, float_add<float>, true>>, "f"},
-    {"+mul.add.second.ftz?.f32", adjusting<contracted<float, float_add<float>, true>>, "f"},  // It commutes.
-    {"+mul.sub.first.ftz?.f32", adjusting<contracted<float, float_subtract<float>, true>>, "f"},
-    {"+mul.sub.second.ftz?.f32", adjusting<contracted<float, float_subtract<float>, false>>, "f"},
-    {"+mul.add.first.f64", fast<contracted<double, float_add<double>, true>>, "d"},
-    {"+mul.add.second.f64", fast<contracted<double, float_add<double>, false>>, "d"},
-    {"+mul.sub.first.f64", fast<contracted<double, float_subtract<double>, true>>, "d"},
-    {"+mul.sub.second.f64", fast<contracted<double, float_subtract<double>, false>>, "d"},
+    // Only contraction makes these.
+    {"+fma.f32", adjustable<signed_multiply_add<float>, adjusted_multiply_add>, "f"},
+    {"+fma.f64", fast<signed_multiply_add<double>>, "d"},
 };
 
 }  // namespace

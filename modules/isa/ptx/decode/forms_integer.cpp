@@ -21,7 +21,17 @@ T divide32(T a, T b) {
 
 template <typename T>
 U32 remainder32(T a, T b) {
-  return static_cast<U32>(a) - static_cast<U32>(divide32(a, b)) * static_cast<U32>(b);
+  return (static_cast<U32>(a) - static_cast<U32>(divide32(a, b)) * static_cast<U32>(b)) | (b == 0 ? ~0U : 0);
+}
+
+template <auto kProduct>
+S32 multiply_add_saturating(S32 a, S32 b, S32 c) {
+  return add_saturating(static_cast<S32>(kProduct(a, b)), c);
+}
+
+template <bool kSubtracts>
+WithCarry<S32> saturating_with_carry(S32 a, S32 b, U32 carry) {
+  return {saturate32(S64{a} + (kSubtracts ? ~b : b) + carry), 0};
 }
 
 U32 add3(U32 a, U32 b, U32 c) { return a + b + c; }
@@ -34,10 +44,14 @@ constexpr Form kForms[] = {
     {"sub.s32|u32|s16|u16", fast<subtract<U32>>, "i"},
     {"sub.s64|u64", fast<subtract<U64>>, "ii"},
     {"sub.sat.s32", rare<subtract_saturating>, "iii"},
-    {"addc.cc.u32|s32", fast<add_with_carry<U32>>, "i"},
-    {"addc.cc.u64|s64", rare<add_with_carry<U64>>, "ii"},
-    {"subc.cc.u32|s32", fast<subtract_with_borrow<U32>>, "i"},
-    {"subc.cc.u64|s64", rare<subtract_with_borrow<U64>>, "ii"},
+    {"addc.cc?.u32|s32", fast<add_with_carry<U32>>, "i"},
+    {"addc.u16|s16", fast<add_with_carry<U32>>, "i"},
+    {"addc.cc?.u64|s64", rare<add_with_carry<U64>>, "ii"},
+    {"addc.sat.s32", rare<saturating_with_carry<false>>, "iii"},
+    {"subc.cc?.u32|s32", fast<subtract_with_carry<U32>>, "i"},
+    {"subc.u16|s16", fast<subtract_with_carry<U32>>, "i"},
+    {"subc.cc?.u64|s64", rare<subtract_with_carry<U64>>, "ii"},
+    {"subc.sat.s32", rare<saturating_with_carry<true>>, "iii"},
 
     {"mul.lo.s32|u32|s16|u16", fast<multiply<U32>>, "f", Idiom::multiply32},
     {"mul.lo.s64|u64", fast<multiply<U64>>, "fffi"},
@@ -58,6 +72,7 @@ constexpr Form kForms[] = {
     {"mad.wide.s16", rare<multiply_add_wide<S16>>, "f"},
     {"mad.wide.u16", rare<multiply_add_wide<U16>>, "f"},
     {"mad.hi.s32", rare<multiply_add_high<S32>>, "f"},
+    {"mad.hi.sat.s32", rare<multiply_add_saturating<multiply_high<S32>>>, "fiii"},
     {"mad.hi.u32", rare<multiply_add_high<U32>>, "f"},
     {"mad.hi.s16", rare<multiply_add_high<S16>>, "fi"},
     {"mad.hi.u16", rare<multiply_add_high<U16>>, "fi"},
@@ -70,11 +85,20 @@ constexpr Form kForms[] = {
     {"mad24.lo.s32", rare<multiply_add24<S32, 0>>, "fii"},
     {"mad24.lo.u32", rare<multiply_add24<U32, 0>>, "fii"},
     {"mad24.hi.s32", rare<multiply_add24<S32, 16>>, "fiii"},
+    {"mad24.hi.sat.s32", rare<multiply_add_saturating<multiply24<S32, 16>>>, "fiiiiii"},
     {"mad24.hi.u32", rare<multiply_add24<U32, 16>>, "fiii"},
     {"dp4a.s32.s32", fast<dot_product4<S8, S8>>, "f"},
     {"dp4a.u32.u32", fast<dot_product4<U8, U8>>, "f"},
     {"dp4a.s32.u32", rare<dot_product4<S8, U8>>, "f"},
     {"dp4a.u32.s32", rare<dot_product4<U8, S8>>, "f"},
+    {"dp2a.lo.s32.s32", rare<dot_product2<S16, S8, 0>>, "f"},
+    {"dp2a.lo.s32.u32", rare<dot_product2<S16, U8, 0>>, "f"},
+    {"dp2a.lo.u32.s32", rare<dot_product2<U16, S8, 0>>, "f"},
+    {"dp2a.lo.u32.u32", rare<dot_product2<U16, U8, 0>>, "f"},
+    {"dp2a.hi.s32.s32", rare<dot_product2<S16, S8, 16>>, "f"},
+    {"dp2a.hi.s32.u32", rare<dot_product2<S16, U8, 16>>, "f"},
+    {"dp2a.hi.u32.s32", rare<dot_product2<U16, S8, 16>>, "f"},
+    {"dp2a.hi.u32.u32", rare<dot_product2<U16, U8, 16>>, "f"},
 
     {"div.s32", fast<divide32<S32>>, kDivideS32},
     {"div.u32", fast<divide32<U32>>, kDivideU32},

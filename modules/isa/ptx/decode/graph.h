@@ -44,12 +44,10 @@ enum class Idiom : std::uint8_t {
   multiply_add32,
   multiply_wide_signed,
   multiply_wide_unsigned,
-  float_add32,
-  float_subtract32,
-  float_multiply32,
-  float_add64,
-  float_subtract64,
-  float_multiply64,
+  float_add,
+  float_subtract,
+  float_multiply,
+  float_negate,
   compare,
   predicate_logic,
 };
@@ -135,6 +133,7 @@ class Graph {
   std::vector<BasicBlock> blocks;  // The first is the entry.
   std::vector<ValueInfo> values;
   std::uint32_t function_number = 0;  // In its module.
+  bool is_debug = false;              // The assembler would not optimise it.
   bool callees_may_poll = false;      // What a call returns may depend on another thread, or on the time.
 
   Value add_value(ValueInfo::Kind kind, bool temporary = false);

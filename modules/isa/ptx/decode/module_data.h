@@ -29,6 +29,7 @@ class ModuleData {
   [[nodiscard]] const Function* kernel(std::string_view name) const;
   /// The functions whose address something takes, in the order of the text.
   [[nodiscard]] const std::set<const Function*>& pointed_to() const { return pointed_to_; }
+  [[nodiscard]] bool is_debug(unsigned unit) const { return source_.units[unit].is_debug; }
   /// Empty if the unit does not name it.
   [[nodiscard]] std::string_view source_file(unsigned unit, unsigned index) const;
 

@@ -28,9 +28,9 @@ template <auto kFunction>
 inline constexpr Semantics rare = semantics_of(kFunction, &kPortableOnly<Lanewise<kFunction>>);
 
 /// Like `fast`, for a form that may have .ftz or .sat.
-template <auto kFunction>
+template <auto kFunction, auto kWhenAdjusted = kFunction>
 inline constexpr Semantics adjustable = semantics_of(kFunction, &kVectorised<Lanewise<kFunction>>,
-                                                     &kVectorised<Lanewise<kFunction, true>>);
+                                                     &kVectorised<Lanewise<kWhenAdjusted, true>>);
 
 /// Like `adjustable`, where one handler for both cases is fast enough.
 template <auto kFunction>
@@ -45,6 +45,33 @@ template <typename T>
 Flag compare(T a, T b, Flag c, Mode mode) {
   const std::uint32_t relations = detail_of(static_cast<std::uint32_t>(mode));
   return Flag{lanes::relation(a, b) & (c == Flag{0} ? relations : relations >> 4)};
+}
+
+template <bool kMaximum>
+float extreme(float a, float b, Mode mode) {
+  const bool gives_nan = has_flag(mode, kKeepNan) & std::isunordered(a, b);
+  return gives_nan ? lanes::kFloatNan : lanes::float_extreme<float, kMaximum>(a, b);
+}
+
+/// With .xorsign.abs.
+template <bool kMaximum>
+float extreme_magnitude(float a, float b, Mode mode) {
+  const auto sign = std::bit_cast<float>(lanes::bits_of(a) ^ lanes::bits_of(b));
+  return lanes::settle_nan(std::copysign(extreme<kMaximum>(std::fabs(a), std::fabs(b), mode), sign));
+}
+
+template <typename F>
+F negated_if(F a, Mode mode, std::uint32_t flag) {
+  return std::bit_cast<F>(lanes::bits_of(a) ^ lanes::bits_of<F>(has_flag(mode, flag) ? -0.0 : 0.0));
+}
+
+/// With .ftz, hardware flushes what would be below the least normal number if the exponent had no limit, even if it
+/// rounds up to that number here. Twice the result, computed afresh, shows that.
+inline float flush_if_tiny(float result, float doubled, Mode mode) {
+  constexpr float kLeast = std::numeric_limits<float>::min();
+  const bool is_tiny =
+      has_flag(mode, kFlushSingles) & (std::fabs(result) == kLeast) & (std::fabs(doubled) < 2 * kLeast);
+  return is_tiny ? std::copysign(0.0F, result) : result;
 }
 
 template <typename T>

@@ -53,6 +53,7 @@ Translator::Translator(const ModuleData& module, const Function& function, Stati
 
 Needs Translator::translate() {
   Graph& graph = builder_.graph();
+  graph.is_debug = module_.is_debug(function_.unit);
   builder_.set_origin(program_.origins.size());
   program_.origins.push_back({function_.line, function_.name});
   const Value frame_bytes = graph.add_value(ValueInfo::constant);  // Known only at the end.

@@ -20,16 +20,18 @@ struct LocateAtomic {
 };
 
 /// Replaces each lane's value in memory by `kUpdate(old, operands...)`, lowest lane first, and gives it the old one.
-template <auto kUpdate, typename Signature = decltype(kUpdate)>
+/// L2 has a floating-point adder of its own, so shared memory may need another function.
+template <auto kUpdate, auto kSharedUpdate = kUpdate, typename Signature = decltype(kUpdate)>
 struct Atomic;
 
-template <auto kUpdate, typename T, typename... Operands>
-struct Atomic<kUpdate, T (*)(T, Operands...)> {
+template <auto kUpdate, auto kSharedUpdate, typename T, typename... Operands>
+struct Atomic<kUpdate, kSharedUpdate, T (*)(T, Operands...)> {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active) {
     LanePointers pointers;
     Path::template enter<LocateAtomic<sizeof(T)>, const Op&, Context&, Mask, LanePointers&>(op, context, active,
                                                                                             pointers);
+    const Row& upper_addresses = context.row(op.in[1]);
     const Source<T> first(op, context, 2);
     const Source<T> last(op, context, 2 + (sizeof...(Operands) - 1) * kSlots<T>);
     std::array<Row*, kSlots<T>> results;
@@ -39,7 +41,8 @@ struct Atomic<kUpdate, T (*)(T, Operands...)> {
       std::memcpy(&value, pointers[lane], sizeof value);
       const T old = value;
       if constexpr (sizeof...(Operands) == 1) {
-        value = kUpdate(old, first[lane]);
+        const bool is_shared = op.space == StateSpace::shared || upper_addresses[lane] == kSharedWindow;
+        value = is_shared ? kSharedUpdate(old, first[lane]) : kUpdate(old, first[lane]);
       } else {
         value = kUpdate(old, first[lane], last[lane]);
       }

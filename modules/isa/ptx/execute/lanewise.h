@@ -88,7 +88,7 @@ class Source<Mode> {
 };
 
 template <typename T>
-inline constexpr bool kIsHalf = std::is_same_v<T, lanes::Half> || std::is_same_v<T, lanes::HalfPair>;
+inline constexpr bool kIsHalf = std::is_same_v<T, lanes::Half>;
 
 /// Applies .ftz and .sat, where `mode` has them and T is a type that they concern.
 template <typename T>

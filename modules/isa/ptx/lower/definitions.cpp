@@ -30,6 +30,11 @@ std::vector<bool> find_stable_values(const Graph& graph) {
   return stable;
 }
 
+Words operand_of(const Node& node, unsigned side) {
+  const std::size_t size = node.sources.size() / 2;
+  return {node.sources.begin() + side * size, node.sources.begin() + (side + 1) * size};
+}
+
 void replace_operation(Node& node, Node replacement) {
   replacement.guard = node.guard;
   replacement.guard_negated = node.guard_negated;

@@ -13,6 +13,9 @@ std::vector<std::uint32_t> count_reads(const Graph& graph);
 /// Such a value is the same at all its reads as it was at the operations between.
 std::vector<bool> find_stable_values(const Graph& graph);
 
+/// The first or second operand of a binary operation.
+Words operand_of(const Node& node, unsigned side);
+
 /// Makes `node` do something else, under the same guard and for the same line of the source.
 void replace_operation(Node& node, Node replacement);
 

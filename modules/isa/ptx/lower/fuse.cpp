@@ -1,17 +1,9 @@
-#include <fmt/core.h>
-
 #include "warpline/ptx/decode/forms.h"
 #include "warpline/ptx/lower/definitions.h"
 #include "warpline/ptx/lower/lower.h"
 
 namespace warpline::ptx {
 namespace {
-
-/// The first or second operand of a binary operation.
-Words operand_of(const Node& node, unsigned side) {
-  const std::size_t size = node.sources.size() / 2;
-  return {node.sources.begin() + side * size, node.sources.begin() + (side + 1) * size};
-}
 
 /// Each rule rewrites the later of two operations to do the work of both. The earlier goes if it is then unused.
 class Fuser {
@@ -50,11 +42,6 @@ class Fuser {
         return absorb_into_add32(node, operand, other);
       case Idiom::add64:
         return absorb_into_add64(node, operand, other);
-      case Idiom::float_add32:
-      case Idiom::float_subtract32:
-      case Idiom::float_add64:
-      case Idiom::float_subtract64:
-        return contract(node, side, operand, other);
       case Idiom::predicate_logic:
         return absorb_comparison(node, side, operand, other.front());
       default:
@@ -91,18 +78,6 @@ class Fuser {
                             Words{shift->sources[0], shift->sources[1], graph_.literal(*factor), kZero} + other);
     scaled.cost = "ii";  // LEA and LEA.HI.X
     return scaled;
-  }
-
-  std::optional<Node> contract(const Node& sum, unsigned side, const Words& operand, const Words& other) const {
-    const bool is_double = operand.size() == 2;
-    const Node* const product = feeder(operand, is_double ? Idiom::float_multiply64 : Idiom::float_multiply32);
-    if (product == nullptr || product->mode != sum.mode) return std::nullopt;
-    const bool adds = sum.idiom == Idiom::float_add32 || sum.idiom == Idiom::float_add64;
-    Node fused = make_node(
-        fmt::format("+mul.{}.{}.{}", adds ? "add" : "sub", side == 0 ? "first" : "second", is_double ? "f64" : "f32"),
-        sum.results, product->sources + other);
-    fused.mode = sum.mode;
-    return fused;
   }
 
   std::optional<Node> absorb_comparison(const Node& logic, unsigned side, const Words& operand, Value other) const {

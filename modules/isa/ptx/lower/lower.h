@@ -1,10 +1,13 @@
 // What the real assembler does to PTX, as far as it changes how many instructions run and when.
-// No pass changes a bit of any result, or how the graph's blocks are joined.
+// No pass of `lower` changes a bit of any result, or how the graph's blocks are joined.
 #pragma once
 
 #include "warpline/ptx/decode/graph.h"
 
 namespace warpline::ptx {
+
+/// Fuses floating-point multiplications into additions. This alone changes results, so it is no part of `lower`.
+void contract(Graph& graph);
 
 /// All the passes below, in the right order.
 void lower(Graph& graph);

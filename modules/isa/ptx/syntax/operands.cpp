@@ -90,7 +90,7 @@ Operand combine(const Lexer& lexer, char operation, Operand left, const Operand&
 }
 
 Operand apply_prefix(const Lexer& lexer, char operation, Operand operand) {
-  if (operation == '!' && operand.kind == Operand::symbol) {
+  if ((operation == '!' || operation == '-') && operand.kind == Operand::symbol) {
     operand.negated = !operand.negated;
   } else if (operand.kind == Operand::integer) {
     if (operation == '-') operand.value = 0 - operand.value;

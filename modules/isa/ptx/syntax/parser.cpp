@@ -55,7 +55,7 @@ class Parser {
       lexer_.expect(";");
     } else if (lexer_.accept(".target")) {
       do {
-        lexer_.expect(Token::word, "a target");
+        file_.units.back().is_debug |= lexer_.expect(Token::word, "a target").text == "debug";
       } while (lexer_.accept(","));
     } else if (lexer_.accept(".address_size")) {
       if (!lexer_.accept("64")) lexer_.fail("only '.address_size 64' is supported");
@@ -176,7 +176,7 @@ class Parser {
       } else if (lexer_.accept(".texref") || lexer_.accept(".samplerref") || lexer_.accept(".surfref")) {
         declaration.space = StateSpace::opaque;
         type = kDoubleWord;
-      } else if (lexer_.accept(".b128")) {
+      } else if (declaration.space != StateSpace::reg && lexer_.accept(".b128")) {
         declaration.vector_width = 2;
         type = kDoubleWord;
       } else {

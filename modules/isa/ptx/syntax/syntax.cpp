@@ -11,7 +11,9 @@ namespace warpline::ptx {
 
 std::optional<Type> type_named(std::string_view name) {
   if (name == "pred") return kPredicate;
-  if (name == "f16x2") return kWord;
+  if (name == "f16x2" || name == "bf16x2" || name == "tf32") return kWord;
+  if (name == "bf16" || name == "e4m3x2" || name == "e5m2x2") return Type{Type::bits, 2};
+  if (name == "b128") return Type{Type::bits, 16};
   const std::size_t kind = name.empty() ? std::string_view::npos : std::string_view("busf").find(name[0]);
   if (kind == std::string_view::npos || name == "f8") return std::nullopt;
   std::uint8_t bytes = 1;

@@ -43,7 +43,7 @@ struct Operand {
     pair,     // a|b
   };
   Kind kind = integer;
-  bool negated = false;         // !a
+  bool negated = false;         // !a, or -a in vmad.
   bool generic = false;         // generic(a), in an initialiser.
   std::uint8_t byte_index = 0;  // 0xFF00(a), in an initialiser.
   std::string_view name{};
@@ -136,6 +136,7 @@ struct Function {
 
 /// The text from one .version directive to the next: what one run of the compiler wrote.
 struct Unit {
+  bool is_debug = false;  // Built with -G.
   std::map<unsigned, std::string_view> source_files;
   std::map<std::string_view, std::string_view> aliases;
 };
