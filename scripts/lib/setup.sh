@@ -63,7 +63,7 @@ install_build_packages() {
 
 install_test_packages() {
   install_build_packages
-  install_packages libgtest-dev libgmock-dev python3
+  install_packages libgtest-dev libgmock-dev libmpfr-dev python3
 }
 
 # Sets $nvcc to a CUDA 13 compiler, installing one if there is none. Fails, leaving it empty, if none can be had.
