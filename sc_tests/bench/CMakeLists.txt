@@ -2,6 +2,10 @@ if(NOT CUDAToolkit_FOUND)
   return()
 endif()
 
+add_executable(load_ptx load_ptx.cpp)
+set_target_properties(load_ptx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(load_ptx PRIVATE warpline::ptx fmt::fmt)
+
 warpline_cuda_program(startup startup.cu)
 add_custom_target(bench_programs)
-add_dependencies(bench_programs startup_program workloads_tests warpline warpline-workload cudart)
+add_dependencies(bench_programs load_ptx startup_program workloads_tests warpline warpline-workload cudart)
