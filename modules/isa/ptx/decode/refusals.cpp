@@ -38,7 +38,7 @@ void refuse_if_too_new(const Instruction& instruction) {
       const std::string_view text = pattern.starts_with('%') ? instruction.text : instruction.opcode;
       if (text.find(pattern) == std::string_view::npos) continue;
       throw DecodeError{fmt::format("'{}' is not supported: it uses {}, which came with {}. Build for sm_89 or older",
-                                    instruction.opcode, refusal.feature, refusal.target)};
+                                    text, refusal.feature, refusal.target)};
     }
   }
 }

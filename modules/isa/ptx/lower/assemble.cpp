@@ -129,7 +129,9 @@ class Assembler {
     op.operands = program_.operands.data() + program_.operands.size();
     op.source_count = node.sources.size();
     op.result_count = node.results.size();
-    for (const Value value : node.sources + node.results) program_.operands.push_back(allocation_.slots[value]);
+    for (const Words* values : {&node.sources, &node.results}) {
+      for (const Value value : *values) program_.operands.push_back(allocation_.slots[value]);
+    }
     std::copy_n(op.operands, std::min(node.sources.size(), kNearSources), op.in.begin());
     std::copy_n(op.operands + op.source_count, std::min(node.results.size(), kNearResults), op.out.begin());
     op.mode = node.mode;

@@ -70,8 +70,8 @@ void schedule(std::span<Node> nodes) {
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(),
             [&](std::size_t a, std::size_t b) { return std::pair(turn[a], a) < std::pair(turn[b], b); });
-  const std::vector<Node> before(nodes.begin(), nodes.end());
-  for (std::size_t index = 0; index < nodes.size(); ++index) nodes[index] = before[order[index]];
+  std::vector<Node> before(std::make_move_iterator(nodes.begin()), std::make_move_iterator(nodes.end()));
+  for (std::size_t index = 0; index < nodes.size(); ++index) nodes[index] = std::move(before[order[index]]);
 }
 
 }  // namespace

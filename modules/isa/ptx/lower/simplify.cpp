@@ -36,8 +36,7 @@ void drop_upper_word(Node& node) {
 bool remove_unused_from(BasicBlock& block, std::vector<std::uint32_t>& reads) {
   bool changed = false;
   const auto is_unread = [&](Value value) { return reads[value] == 0; };
-  std::vector<Node> kept;
-  kept.reserve(block.nodes.size());
+  auto first_kept = block.nodes.end();
   for (Node& node : boost::adaptors::reverse(block.nodes)) {
     const bool is_idle = node.idiom == Idiom::move && node.results == node.sources;
     const bool is_unused =
@@ -48,11 +47,11 @@ bool remove_unused_from(BasicBlock& block, std::vector<std::uint32_t>& reads) {
     if (!is_unused) {
       if (is_half_used) drop_upper_word(node);
       node.for_each_input([&](Value value) { ++reads[value]; });
-      kept.push_back(node);
     }
     changed |= is_unused || node.results.size() != result_count;
+    if (!is_unused && &*--first_kept != &node) *first_kept = std::move(node);
   }
-  block.nodes.assign(kept.rbegin(), kept.rend());
+  block.nodes.erase(block.nodes.begin(), first_kept);
   return changed;
 }
 
@@ -82,7 +81,7 @@ void coalesce_moves(Graph& graph) {
   std::size_t block_start = 1;
   for (BasicBlock& block : graph.blocks) {
     std::vector<Node> kept;
-    for (const Node& node : block.nodes) {
+    for (Node& node : block.nodes) {
       if (node.idiom == Idiom::move && !node.is_guarded()) {
         const Value to = node.results[0];
         const Value from = node.sources[0];
@@ -98,7 +97,7 @@ void coalesce_moves(Graph& graph) {
       }
       node.for_each_input([&](Value value) { read_at[value] = block_start + kept.size(); });
       for (const Value result : node.results) written_at[result] = block_start + kept.size();
-      kept.push_back(node);
+      kept.push_back(std::move(node));
     }
     block_start += kept.size();
     block.nodes = std::move(kept);
