@@ -59,6 +59,7 @@ TEST_F(CudaProgram, DeviceFaultsExit3ThoughTheProgramIgnoresThem) {
     expect_cut_short(mode + " cli_scenarios store_outside", 3, {"store_at", "thread", "st.global", "0x", "allocation"});
     expect_cut_short(mode + " cli_scenarios store_misaligned", 3, {"store_at", "misaligned"});
     expect_cut_short(mode + " cli_scenarios split_barrier", 3, {"split_barrier", "barrier"});
+    expect_cut_short(mode + " cli_scenarios deep_recursion", 3, {"recurse", "overflows", "cudaLimitStackSize"});
     expect_cut_short(mode + " --max-cycles 1e6 cli_scenarios spin", 3, {"--max-cycles"});
   }
 }

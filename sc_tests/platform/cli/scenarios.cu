@@ -23,6 +23,9 @@ __global__ void split_barrier() {
   }
 }
 
+__device__ __noinline__ int descend(int depth) { return depth == 0 ? 1 : descend(depth - 1) ^ descend(depth / 2); }
+__global__ void recurse(int* data, int depth) { data[0] = descend(depth); }
+
 int main(int argc, char** argv) {
   const std::string scenario = argc > 1 ? argv[1] : "";
   int* data = nullptr;
@@ -35,6 +38,7 @@ int main(int argc, char** argv) {
   if (scenario == "load_just_outside") load_at<<<1, 1>>>(data, 256);
   if (scenario == "spin") spin<<<1, 1>>>(data);
   if (scenario == "split_barrier") split_barrier<<<1, 64>>>();
+  if (scenario == "deep_recursion") recurse<<<1, 1>>>(data, 100000);
   if (scenario == "crash") std::abort();
   if (scenario == "interrupt") {
     kill(getppid(), SIGINT);
