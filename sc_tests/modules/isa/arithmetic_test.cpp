@@ -48,6 +48,7 @@ TEST(Arithmetic, Integers) {
                    {"sub.cc.u32 %r1, 0, 1; subc.u32 %r0, 5, 2;", 2},
                    {"mad.lo.cc.u32 %r1, -1, -1, -1; madc.hi.u32 %r0, -1, -1, 0;", 0xFFFFFFFF},
                    {"add.s32 %r0, (1 << 4) + 2 * 3, 010;", 30},
+                   {"mov.u32 %r1, 2; mul.lo.u32 %r0, %r1 + 5, %r1 + -4;", 0xFFFFFFF2},
                });
   check("%rd0", {
                     {"add.s64 %rd0, 0xFFFFFFFF, 1;", 0x1'0000'0000},
@@ -58,6 +59,7 @@ TEST(Arithmetic, Integers) {
                     {"div.s64 %rd0, -0x500000000, 0x200000000;", 0xFFFFFFFF'FFFFFFFE},
                     {"rem.u64 %rd0, 0x500000003, 0x200000000;", 0x1'0000'0003},
                     {"add.cc.u64 %rd1, -1, 1; addc.u64 %rd0, 7, 0;", 8},
+                    {"mov.b64 %rd1, 0xFFFFFFFF; mov.b64 %rd0, %rd1 + 1;", 0x1'0000'0000},
                 });
 }
 

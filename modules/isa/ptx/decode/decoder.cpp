@@ -15,6 +15,17 @@ std::pair<std::string_view, std::optional<unsigned>> split_component(std::string
   return {name.substr(0, name.size() - 2), component % 4};
 }
 
+/// The assembler takes "register + constant" as any integer operand.
+Words with_offset(Decoder& d, Words words, const Operand& operand, Type type) {
+  if (type.kind == Type::floating || type == kPredicate || type.bytes > 8)
+    throw DecodeError{fmt::format("a constant cannot be added to '{}' here", operand.name)};
+  words.resize(type.words());
+  Words sum = d.builder.temporaries(type.words());
+  d.builder.emit(type.words() == 1 ? "add.u32" : "add.u64", sum,
+                 words + d.builder.graph().literal(operand.value, type.words()));
+  return sum;
+}
+
 }  // namespace
 
 Decoder::Decoder(const Instruction& instruction, Translator& owner)
@@ -102,7 +113,7 @@ Words Decoder::read(const Operand& operand, Type type) {
     words = address_of(found, operand.value);
   } else {
     words = register_words(operand, found, type);
-    if (operand.value != 0) throw DecodeError{fmt::format("an offset from '{}' needs brackets", operand.name)};
+    if (operand.value != 0) words = with_offset(*this, *words, operand, type);
   }
   words->resize(type.words());
   if (!operand.negated) return *words;
