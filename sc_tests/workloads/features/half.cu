@@ -72,8 +72,10 @@ int main(int argc, char** argv) {
   for (size_t i = 0; i < weights.size(); ++i) by_column[i % k * n + i / k] = weights[i];
   for (int row = 0; row < n; ++row) {
     std::vector<float> y = bias;
-    for (int i = 0; i < k; ++i)
-      for (int col = 0; col < n; ++col) y[col] += x[row * k + i] * by_column[i * n + col];
+    for (int i = 0; i < k; i += 2) {
+      const float first = x[row * k + i], second = x[row * k + i + 1], *w = &by_column[i * n];
+      for (int col = 0; col < n; ++col) y[col] += first * w[col] + second * w[n + col];
+    }
     float squares = 0;
     for (float& z : y) {
       z /= 1 + std::exp(-kGeluScale * z);
