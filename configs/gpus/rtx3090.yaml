@@ -26,6 +26,14 @@ sm:
   units:
     fp32: { lanes: 32 }
     fp64: { lanes: 0.5, latency: 64 }  # The latency is assumed.
+  # Rates from the datasheet: 142 TFLOPS at 1695 MHz, but half of that with FP32 sums. ptxas 13.0 leaves 24 cycles
+  # between dependent products of full depth for sm_86, which the latency of 8 gives. At half the rate, the unit
+  # itself takes longer than that. The other formats are as in v100.yaml; of those, the real card lacks only fp8.
+  tensor:
+    f16_f32: { rate: 64, latency: 1 }
+    bf16: { rate: 64, latency: 1 }
+    tf32: { rate: 32, latency: 1 }
+    f64: { rate: 0.5 }  # Assumed: the FP64 unit's.
 
 # "Fit" values follow gpu-benches on an A40, which has the same chip: at 1740 MHz, 33 cycles for an L1 hit, 250 for an
 # L2 hit and 171 ns more for DRAM.

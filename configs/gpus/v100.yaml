@@ -29,7 +29,22 @@ sm:
     fp64: { lanes: 8, latency: 8 }
     fp16: { lanes: 16, latency: 6 }
     special: { lanes: 4, latency: 17 }      # A sine takes 21 with its range reduction.
+    tensor: { lanes: 8, latency: 24 }       # Of movmatrix, measured on an H100.
     load_store: { lanes: 16, latency: 23 }  # Measured on a V100-PCIe: 23.5 (mt4g).
+  # The datasheet's 512 multiply-adds a cycle for each SM; a TITAN V reaches 479 to 509 (Accel-Sim's tuner). The latency
+  # is assumed to be an RTX 3090's.
+  tensor:
+    f16: { rate: 128, latency: 8 }
+    f16_f32: { rate: 128, latency: 8 }
+    # A real V100 has none of these. So that any program runs, they are assumed to take as many bits a cycle as f16,
+    # and f64 to have the rate of the FP64 unit. A rate of 0 refuses such kernels instead.
+    bf16: { rate: 128, latency: 8 }
+    tf32: { rate: 64, latency: 8 }
+    f64: { rate: 8, latency: 8 }
+    fp8: { rate: 256, latency: 8 }
+    int8: { rate: 256, latency: 8 }
+    int4: { rate: 512, latency: 8 }
+    b1: { rate: 2048, latency: 8 }
   texture:
     lanes: 4     # Datasheet: 320 texture units.
     latency: 35  # Measured on a V100-PCIe: 65 cycles, against 30 for a load (mt4g).

@@ -14,6 +14,9 @@ achieved_occupancy: warp_active_cycles / sm_active_cycles / sm.max_warps
 sm_efficiency: 100 * sm_active_cycles / (cycles * sm.count)
 warp_execution_efficiency: 100 * thread_instructions / (warp_instructions * sm.warp_width)
 
+# The share of the cycles in which an SM held a block that its tensor units were busy.
+tensor_utilization: 100 * tensor_active_cycles / (sm_active_cycles * sm.sub_cores)
+
 shared_bank_conflicts: shared_wavefronts - shared_accesses
 
 # Of the sectors that are read. One that is already on its way counts as a hit.

@@ -26,7 +26,12 @@ unsigned shared_passes(isa::Action action, const isa::MemoryAccess& access, unsi
 }  // namespace
 
 Executor::Executor(Chip& chip, const SmConfig& config, unsigned sm_index, TracePool& pool)
-    : chip_(chip), config_(config), sm_index_(sm_index), pool_(pool), coalescer_(chip.config.line_bytes) {}
+    : chip_(chip),
+      config_(config),
+      sm_index_(sm_index),
+      pool_(pool),
+      coalescer_(chip.config.line_bytes),
+      whole_line_{low_bits(chip.config.line_bytes), chip.config.line_bytes > 64 ? low_bits(64) : 0} {}
 
 void Executor::start(ResidentBlock& block) {
   block.code = block.launch->grid->start_block(block.index, sm_index_);
@@ -123,7 +128,8 @@ void Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& 
     } else if (lanes_collide) {
       turns = coalescer_.most_lanes_on_one_address(access, lanes, line);
     }
-    warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
+    TracedLine& traced = warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
+    if (run.begin->action == isa::Action::prefetch) traced.halves = whole_line_;
     ++run.lines;
   }
 }

@@ -35,6 +35,7 @@ class Executor {
   TracePool& pool_;
   isa::Step step_;
   Coalescer coalescer_;
+  const std::array<std::uint64_t, 2> whole_line_;
 };
 
 }  // namespace warpline

@@ -1,6 +1,7 @@
 #include "warpline/sm/sm.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <utility>
 
@@ -174,7 +175,7 @@ void Sm::issue(Warp& warp, Cycle now) {
 void Sm::multiply(Warp& warp, Counters& counters, Cycle now) {
   const isa::Instruction& instruction = *warp.next++;
   const MatrixConfig& unit = config_.matrix(instruction.format);
-  const Cycle cycles = divide_up(instruction.multiply_adds, unit.rate);
+  const auto cycles = static_cast<Cycle>(std::ceil(instruction.multiply_adds / unit.rate));
   sub_cores_[warp.sub_core].keep_busy(isa::Unit::tensor, now + cycles);
   warp.scoreboard.set(instruction.writes, now + cycles + unit.latency);
   warp.scoreboard.set(warp.next->writes, now + cycles + unit.latency);

@@ -19,8 +19,8 @@ struct UnitConfig {
 };
 
 struct MatrixConfig {
-  std::uint32_t rate = 0;  // Multiply-adds a cycle, for each sub-core.
-  std::uint32_t latency = 9;
+  double rate = 0;  // Multiply-adds a cycle, for each sub-core.
+  std::uint32_t latency = 8;
 };
 
 struct SmConfig {
@@ -31,7 +31,7 @@ struct SmConfig {
   std::string scheduler = "greedy_then_oldest";
   /// By isa::Unit. The load/store unit's latency is that of shared memory.
   std::array<UnitConfig, isa::kUnitCount> units{
-      {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 17}, {16, 32}, {32, 2}, {16, 23}}};
+      {{16, 4}, {16, 4}, {8, 8}, {16, 6}, {4, 17}, {8, 24}, {32, 2}, {16, 23}}};
   /// By isa::MatrixFormat.
   std::array<MatrixConfig, isa::kMatrixFormatCount> tensor{
       {{128}, {128}, {128}, {64}, {8}, {256}, {256}, {512}, {2048}}};

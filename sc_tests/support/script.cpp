@@ -23,7 +23,8 @@ class ScriptBlock final : public isa::Block {
     const ScriptLine& line = script_.lines[positions_[warp]++];
     if (line.faults) throw isa::Fault(isa::FaultKind::trap, "the script trapped");
     step.begin = &line.instruction;
-    step.end = step.begin + 1;
+    step.end = step.begin + (line.instruction.action == isa::Action::multiply ? 2 : 1);
+    if (line.progress) step.progress = line.progress(warp);
     step.source_instructions = 1;
     step.lanes = low_bits(script_.details.warp_width);
     step.access = line.access;

@@ -12,9 +12,11 @@ namespace warpline::test {
 
 struct ScriptLine {
   isa::Instruction instruction;
+  isa::Instruction second_entry{};  // Of a multiply.
   isa::MemoryAccess access{};
   bool is_barrier = false;
   bool faults = false;
+  std::function<isa::Progress(unsigned warp)> progress{};  // Of a use of a barrier in shared memory.
 };
 
 ScriptLine compute(isa::Unit unit, isa::Register result, isa::Register operand = isa::kNoRegister);

@@ -1,12 +1,4 @@
-#include "warpline/sm/sm.h"
-
-#include <gmock/gmock.h>
-
-#include <utility>
-
-#include "warpline/test_support/protocol_checker.h"
-#include "warpline/test_support/script.h"
-#include "warpline/test_support/traffic.h"
+#include "sm_bench.h"
 
 namespace warpline::test {
 namespace {
@@ -15,72 +7,10 @@ using isa::Action;
 using isa::Space;
 using isa::Unit;
 
-/// One SM between stand-ins for the dispatcher and the L1.
-class Bench final : public sc_core::sc_module, private BlockSource {
- public:
-  explicit Bench(const SmConfig& sm_config = {}, const sc_core::sc_module_name& name = "bench")
-      : sc_module(name), config(sm_config), sm_("sm", chip, config, 0) {
-    to_sm_.bind(static_cast<BlockSource&>(*this));
-    to_sm_.bind(sm_.from_dispatcher);
-    checker.insert(sm_.to_l1(), l1.port);
-  }
-
-  /// Runs one block of a new kernel to its end.
-  void run(std::vector<ScriptLine> lines, unsigned warps = 1, std::uint32_t shared_bytes = 0) {
-    Script script(std::move(lines), config.resources.warp_width);
-    for (ScriptLine& line : script.lines) line.instruction.ordered = ordered;
-    script.details.local_bytes = 64;
-    issued.assign(warps, {});
-    script.on_issue = [&](unsigned warp, std::size_t /*line*/) { issued[warp].push_back(now()); };
-    const unsigned threads = warps * config.resources.warp_width;
-    const auto grid = script.grid(threads);
-    launch_ = {chip.ledger.open(), &script.details, grid.get(), config.resources.footprint(threads, 16, shared_bytes),
-               2};
-    sc_core::sc_start(1, sc_core::SC_US);
-    started = now();
-    to_sm_->start_block(launch_, 0);
-    sc_core::sc_start();
-    EXPECT_THAT(checker.violations(), testing::IsEmpty());
-    EXPECT_EQ(chip.requests.in_use(), 0U);
-  }
-
-  /// From the first warp's first instruction to its last.
-  [[nodiscard]] Cycle span() const { return issued[0].back() - issued[0].front(); }
-  /// The same over all warps.
-  [[nodiscard]] Cycle block_span() const { return exited - started - config.block_start_latency; }
-  [[nodiscard]] Cycle round_trip() const { return 1 + l1.latency + config.write_back_latency; }
-  [[nodiscard]] std::uint64_t count(Counter counter) const { return chip.ledger.of(launch_.id)[counter]; }
-
-  const SmConfig config;
-  Chip chip{{}, {}};
-  Responder l1{"l1", chip};
-  ProtocolChecker checker{"checker"};
-  std::vector<std::vector<Cycle>> issued;  // By warp, then line: when it executed.
-  Cycle started = 0, exited = 0, drained = 0;
-  std::string fault;
-  bool ordered = true;
-
- private:
-  Cycle now() { return chip.clock(Domain::core).now(); }
-  void block_exited(Launch& /*launch*/) override { exited = now(); }
-  void block_drained(Launch& /*launch*/) override { drained = now(); }
-  void faulted(const isa::Fault& error) override {
-    fault = error.what();
-    to_sm_->abort();
-  }
-
-  BlockInitiatorSocket to_sm_{"to_sm"};
-  Sm sm_;
-  Launch launch_;
-};
-
-std::vector<ScriptLine> repeat(unsigned times, const ScriptLine& line) { return {times, line}; }
-ScriptLine use(isa::Register value) { return compute(Unit::integer, isa::kNoRegister, value); }
-
 TEST(Sm, DependentInstructionsAreTheirUnitsLatencyApart) {
   SmConfig config;
   config.units[static_cast<std::size_t>(Unit::fp64)].latency = 300;  // Longer than a sub-core's wheel.
-  Bench bench(config);
+  SmBench bench(config);
   for (const Unit unit : {Unit::integer, Unit::fp32, Unit::fp64, Unit::fp16, Unit::special}) {
     bench.run(repeat(11, compute(unit, 1, 1)));
     EXPECT_EQ(bench.span(), 10 * config.unit(unit).latency);
@@ -89,7 +19,7 @@ TEST(Sm, DependentInstructionsAreTheirUnitsLatencyApart) {
 }
 
 TEST(Sm, IndependentInstructionsAreBoundByTheirUnitsLanes) {
-  Bench bench;
+  SmBench bench;
   for (const Unit unit : {Unit::fp32, Unit::fp64, Unit::special}) {
     bench.run(repeat(11, compute(unit, isa::kNoRegister)));
     EXPECT_EQ(bench.span(), 10 * 32 / bench.config.unit(unit).lanes);
@@ -97,7 +27,7 @@ TEST(Sm, IndependentInstructionsAreBoundByTheirUnitsLanes) {
 }
 
 TEST(Sm, EachSubCoreIssuesOneInstructionACycle) {
-  Bench bench;
+  SmBench bench;
   std::vector<ScriptLine> lines;
   for (int i = 0; i < 50; ++i) lines.insert(lines.end(), {compute(Unit::fp32, 0), compute(Unit::integer, 0)});
   const unsigned warps = 2 * bench.config.resources.sub_cores;
@@ -112,7 +42,7 @@ TEST(Sm, EachSubCoreIssuesOneInstructionACycle) {
 TEST(Sm, TimesADataFreeScriptOf64Lanes) {
   SmConfig config;
   config.resources.warp_width = 64;
-  Bench bench(config);
+  SmBench bench(config);
   std::vector<ScriptLine> lines = repeat(10, compute(Unit::fp32, isa::kNoRegister));
   lines.insert(lines.end(), {access(Action::load, Space::global, 1, 0x1000, 4, 64), use(1)});
 
@@ -127,7 +57,7 @@ TEST(Sm, TimesADataFreeScriptOf64Lanes) {
 }
 
 TEST(Sm, AWaitHoldsTheWarpUntilFewEnoughAccessesAreInFlight) {
-  Bench bench;
+  SmBench bench;
   const ScriptLine store = access(Action::store, Space::global, 0, 0x4000, 4);
   ScriptLine wait_for_all_but_one = control(Action::wait);
   wait_for_all_but_one.instruction.wait_limit = 1;
@@ -139,13 +69,13 @@ TEST(Sm, AWaitHoldsTheWarpUntilFewEnoughAccessesAreInFlight) {
 }
 
 TEST(Sm, ABranchDelaysTheNextInstruction) {
-  Bench bench;
+  SmBench bench;
   bench.run({control(Action::branch), use(0)});
   EXPECT_EQ(bench.span(), bench.config.branch_latency);
 }
 
 TEST(Sm, ABarrierHoldsEveryWarpUntilTheLastArrives) {
-  Bench bench;
+  SmBench bench;
   bench.run({access(Action::load, Space::shared, 1, 0, 128), use(1), barrier(), use(0)}, 4);
 
   Cycle last_arrival = 0;
@@ -155,7 +85,7 @@ TEST(Sm, ABarrierHoldsEveryWarpUntilTheLastArrives) {
 }
 
 TEST(Sm, EachBankConflictAddsACycleToASharedLoad) {
-  Bench bench;
+  SmBench bench;
   for (const unsigned ways : {1, 2, 32}) {
     bench.run({access(Action::load, Space::shared, 1, 0, 4 * ways), use(1)});
     EXPECT_EQ(bench.span(), bench.config.unit(Unit::load_store).latency + ways - 1);
@@ -164,13 +94,13 @@ TEST(Sm, EachBankConflictAddsACycleToASharedLoad) {
 }
 
 TEST(Sm, SubCoresShareOnePassThroughTheBanksEachCycle) {
-  Bench bench;
+  SmBench bench;
   bench.run(repeat(100, access(Action::store, Space::shared, 0, 0, 4)), 8);
   EXPECT_NEAR(bench.block_span(), 800, bench.config.load_store_queue + bench.config.resources.sub_cores);
 }
 
 TEST(Sm, ALoadIsReadyWhenItsLastLineIsAnswered) {
-  Bench bench;
+  SmBench bench;
   for (const unsigned lines : {1, 4, 32}) {
     const std::uint64_t before = bench.checker.requests();
     bench.run({access(Action::load, Space::global, 1, 0x4000, 4 * lines), use(1)});
@@ -180,14 +110,14 @@ TEST(Sm, ALoadIsReadyWhenItsLastLineIsAnswered) {
 }
 
 TEST(Sm, ABlockExitsAtOnceButDrainsOnlyWhenItsStoresAreAnswered) {
-  Bench bench;
+  SmBench bench;
   bench.run({access(Action::store, Space::global, 0, 0x4000, 4)});
   EXPECT_EQ(bench.exited, bench.issued[0][0]);
   EXPECT_EQ(bench.drained, bench.exited + bench.round_trip() - 1);
 }
 
 TEST(Sm, StopsIssuingAccessesWhileTheL1HoldsItBack) {
-  Bench bench;
+  SmBench bench;
   bench.l1.gap = 10;
   bench.run(repeat(200, access(Action::store, Space::global, 0, 0x4000, 4)));
 
@@ -197,14 +127,14 @@ TEST(Sm, StopsIssuingAccessesWhileTheL1HoldsItBack) {
 }
 
 TEST(Sm, TellsTheL2HowManyLanesOfAnAtomicCollide) {
-  Bench bench;
+  SmBench bench;
   bench.run({access(Action::atomic, Space::global, 0, 0x4000, 0, 20)});
   EXPECT_EQ(bench.l1.records().back().access.tag.kind, AccessKind::atomic);
   EXPECT_EQ(bench.l1.records().back().access.tag.atomic_rounds, 20);
 }
 
 TEST(Sm, ConstantsMissOnceAndDistinctAddressesTakeTurns) {
-  Bench bench;
+  SmBench bench;
   const ScriptLine uniform = access(Action::load, Space::constant, 1, 0x4000, 0);
   bench.run({uniform, use(1), uniform, use(1), access(Action::load, Space::constant, 1, 0x4000, 4, 8), use(1)});
 
@@ -216,7 +146,7 @@ TEST(Sm, ConstantsMissOnceAndDistinctAddressesTakeTurns) {
 }
 
 TEST(Sm, OneLocalVariableIsOneLineForEachWarp) {
-  Bench bench;
+  SmBench bench;
   bench.run({access(Action::store, Space::local, 0, 8, 0)}, 2);
 
   ASSERT_EQ(bench.l1.records().size(), 3U);
@@ -225,7 +155,7 @@ TEST(Sm, OneLocalVariableIsOneLineForEachWarp) {
 }
 
 TEST(Sm, GivesTheL1WhatEachKernelsSharedMemoryLeaves) {
-  Bench bench;
+  SmBench bench;
   bench.run({use(0)}, 1, 10 * kKiB);  // Two such blocks fit.
   bench.run({use(0)});
 
@@ -238,7 +168,7 @@ TEST(Sm, OlderWarpsCannotStarveAYoungerOne) {
   SmConfig config;
   config.resources.sub_cores = 1;
   config.resources.max_warps = 32;
-  Bench bench(config);
+  SmBench bench(config);
   bench.run(repeat(5000, compute(Unit::fp32, isa::kNoRegister)), 2);
 
   EXPECT_GT(bench.issued[1].front(), bench.issued[0][1000]);  // Greedy, but not for ever.
@@ -250,7 +180,7 @@ TEST(Sm, RoundRobinAlternatesBetweenWarps) {
   config.resources.sub_cores = 1;
   config.resources.max_warps = 32;
   config.scheduler = "round_robin";
-  Bench bench(config);
+  SmBench bench(config);
   bench.run(repeat(10, compute(Unit::fp32, isa::kNoRegister)), 3);
 
   for (std::size_t line = 1; line < 10; ++line) EXPECT_GT(bench.issued[0][line], bench.issued[2][line - 1]);
@@ -264,7 +194,7 @@ TEST(Sm, ExecutingAheadOfIssueChangesNoCycleAndNoCount) {
     if (i % 7 == 0 || i > 290) lines.push_back(barrier());
   }
   lines.push_back(use(2));
-  Bench bench;
+  SmBench bench;
   bench.run(lines, 9);
   const Cycle in_step = bench.drained - bench.started;
 
@@ -278,7 +208,7 @@ TEST(Sm, ExecutingAheadOfIssueChangesNoCycleAndNoCount) {
 }
 
 TEST(Sm, RunsAnotherBlockAfterAFaultWithLoadsInFlight) {
-  Bench bench;
+  SmBench bench;
   ScriptLine trap = use(0);
   trap.faults = true;
   bench.run({access(Action::load, Space::global, 1, 0x4000, 128), trap}, 8);

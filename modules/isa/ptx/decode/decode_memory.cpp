@@ -1,9 +1,11 @@
-// Loads, stores, atomics, fences and address conversions.
+// Loads, stores, atomics, fences, hints to the caches and address conversions.
 #include <fmt/core.h>
 
 #include <utility>
 
+#include "warpline/ptx/decode/address.h"
 #include "warpline/ptx/decode/translator.h"
+#include "warpline/ptx/execute/async_copy.h"
 #include "warpline/ptx/execute/memory.h"
 #include "warpline/ptx/execute/system.h"
 
@@ -11,78 +13,6 @@ namespace warpline::ptx {
 namespace {
 
 constexpr unsigned kMaxAccessBytes = 16;
-
-/// What loads, stores and atomics have in common: where they go, and in what order.
-class Address {
- public:
-  Address(Decoder& d, std::size_t operand_index) : d_(d) {
-    take_modifiers();
-    const Operand& brackets = d.operand(operand_index);
-    if (brackets.kind != Operand::address || brackets.elements.size() != 1)
-      throw DecodeError{"expected an address in brackets"};
-    base_ = brackets.elements[0];
-    access.offset = static_cast<std::int64_t>(std::exchange(base_.value, 0));
-    if (base_.kind != Operand::integer) symbol_ = &d.symbol(base_);
-    if (symbol_ != nullptr && symbol_->kind == Symbol::variable) {
-      // Outside a kernel, a parameter that has an address is a copy in local memory.
-      const bool is_copy = access.space == StateSpace::param && symbol_->space == StateSpace::local;
-      if (access.space != StateSpace::generic && access.space != symbol_->space && !is_copy) {
-        throw DecodeError{fmt::format("'{}' is in another state space", base_.name)};
-      }
-      access.space = symbol_->space;
-    } else if (access.space == StateSpace::param && !d.translator.in_kernel() && !is_argument()) {
-      access.space = StateSpace::local;
-    }
-    access.read_only |= access.space == StateSpace::constant || access.space == StateSpace::param;
-  }
-
-  Access access;
-
-  [[nodiscard]] bool is_argument() const { return symbol_ != nullptr && symbol_->kind == Symbol::argument; }
-  [[nodiscard]] bool is_kernel_parameter() const {
-    return symbol_ != nullptr && symbol_->kind == Symbol::variable && access.space == StateSpace::param;
-  }
-  [[nodiscard]] const Symbol& symbol() const { return *symbol_; }
-
-  /// The offset into parameters or an argument of `size` bytes, for an access whose address is known now.
-  [[nodiscard]] std::uint32_t checked_offset(std::uint64_t size) const {
-    const std::uint64_t offset = symbol_->address + access.offset;
-    if (offset > size || access.bytes > size - offset || offset % std::min<unsigned>(access.bytes, 4) != 0) {
-      throw DecodeError{fmt::format("this access is misaligned or outside '{}'", base_.name)};
-    }
-    return static_cast<std::uint32_t>(offset);
-  }
-
-  Node node(Node::Kind kind, const Handlers& handlers) {
-    if (kind != Node::load && access.read_only) throw DecodeError{"this state space cannot be written"};
-    const bool narrow = access.space > StateSpace::global ||
-                        (symbol_ != nullptr && symbol_->kind == Symbol::reg && symbol_->type.bytes < 8);
-    Words address = d_.read(base_, narrow ? kWord : kDoubleWord);
-    address.resize(2, kZero);
-    return {.kind = kind, .handlers = &handlers, .cost = "m", .sources = address, .access = access};
-  }
-
- private:
-  void take_modifiers() {
-    Opcode& opcode = d_.opcode;
-    access.space = opcode.take_space().value_or(StateSpace::generic);
-    opcode.take("weak");
-    opcode.take("mmio");
-    access.ordered = opcode.take("volatile|relaxed|acquire|release|acq_rel").has_value();
-    const bool within_block = opcode.take("cta|cluster|gpu|sys") == 0;
-    access.read_only = opcode.take("nc").has_value();
-    access.bypasses_l1 = opcode.take("cg|cv").has_value() || (access.ordered && !within_block);
-    opcode.take("ca|cs|lu|wb|wt");
-    const bool has_cache_policy = opcode.take("L2::cache_hint").has_value();
-    opcode.drop_starting_with("L1::");
-    opcode.drop_starting_with("L2::");
-    if (has_cache_policy) d_.read(d_.operand_count() - 1, kDoubleWord);
-  }
-
-  Decoder& d_;
-  Operand base_;
-  const Symbol* symbol_ = nullptr;
-};
 
 /// The registers that a load or store moves.
 struct Data {
@@ -136,6 +66,9 @@ void decode_ld(Decoder& d) {
   if (is_packed) unpack(d, node.results, data.elements, data.type);
 }
 
+/// Data moves when an access executes, so a fence has only to wait.
+void emit_fence(Decoder& d) { d.builder.emit({.kind = Node::fence, .handlers = &kNothing, .cost = "c"}); }
+
 void store_argument(Decoder& d, const Address& address, const Words& value) {
   const auto& words = address.symbol().words;
   const std::uint32_t offset = address.checked_offset(4 * words.size());
@@ -152,6 +85,7 @@ void decode_st(Decoder& d) {
   if (address.is_argument()) return store_argument(d, address, value);
   Node node = address.node(Node::store, store_handlers(address.access.space, address.access.bytes));
   node.sources = node.sources + value;
+  if (address.releases()) emit_fence(d);
   d.builder.emit(node);
 }
 
@@ -168,6 +102,7 @@ void decode_atomic(Decoder& d) {
     node.sources = node.sources + d.read(address_index + index, semantics.sources[index]);
   }
   node.results = address_index == 1 ? d.target(0, semantics.result) : d.builder.temporaries(semantics.result.words());
+  if (address.releases()) emit_fence(d);
   d.builder.emit(node);
 }
 
@@ -204,8 +139,11 @@ void decode_isspacep(Decoder& d) {
     node.mode |= detail_bits(relation | relation << 4);
     d.builder.emit(node);
   };
-  if (space == StateSpace::global)
-    return compare("setp.u32", {address[1], d.builder.literal(kSharedWindow)}, lanes::kLess);
+  if (space == StateSpace::global) {
+    // That includes the kernel's parameters, whose window follows the two that are not global.
+    const Value window = d.builder.compute("sub.u32", {address[1], d.builder.literal(kSharedWindow)});
+    return compare("setp.u32", {window, d.builder.literal(kLocalWindow - kSharedWindow)}, lanes::kGreater);
+  }
   if (space != StateSpace::constant)
     return compare("setp.u32", {address[1], d.builder.literal(window_of(space))}, lanes::kEqual);
   const isa::Region constants = d.translator.module().constant_region();
@@ -214,23 +152,53 @@ void decode_isspacep(Decoder& d) {
   compare("setp.u64", offset + d.builder.graph().literal(constants.size, 2), lanes::kLess);
 }
 
-/// Data moves when an access executes, so a fence has only to wait.
 void decode_fence(Decoder& d) {
-  d.opcode.take("sc|acq_rel|acquire|release");
-  d.require("cta|cluster|gpu|gl|sys");
-  d.builder.emit({.kind = Node::fence, .handlers = &kNothing, .cost = "c"});
+  if (d.opcode.take("proxy")) {
+    d.require("alias");
+  } else {
+    d.opcode.take("sc|acq_rel|acquire|release");
+    d.require("cta|cluster|gpu|gl|sys");
+  }
+  emit_fence(d);
 }
 
-/// A hint that cannot fault. It takes an issue slot, and fetches nothing.
 void decode_prefetch(Decoder& d) {
-  const Address address(d, 0);
-  d.opcode.take("L1|L2");
-  d.builder.emit({.kind = Node::effect, .handlers = &kNothing});
+  const bool into_l1 = d.opcode.take("L1").has_value();
+  d.opcode.take("L2");
+  Address address(d, 0);
+  address.require_one_of({StateSpace::generic, StateSpace::global, StateSpace::local});
+  address.access.bypasses_l1 = !into_l1;
+  Node node = address.node(Node::effect, kPrefetch);
+  node.timing.action = isa::Action::prefetch;
+  d.builder.emit(node);
+}
+
+/// applypriority and discard. The L2 has no priorities and writes every dirty line back, so they take only a slot.
+void decode_line_hint(Decoder& d) {
+  d.opcode.take("L2");
+  Node node = Address(d, 0).node(Node::effect, kNothing);
+  d.read(1, kWord);
+  node.timing.action = isa::Action::compute;
+  d.builder.emit(node);
+}
+
+/// A policy is opaque, and as the L2 has no priorities, all are the same.
+void decode_createpolicy(Decoder& d) {
+  const unsigned kind = d.require("range|fractional|cvt");
+  d.require("b64");
+  d.opcode.take("L2");
+  d.opcode.drop_starting_with("L2::");
+  if (kind == 0) Address(d, 1).require_one_of({StateSpace::generic, StateSpace::global});
+  d.operand(kind == 0 ? 3 : std::min<std::size_t>(d.operand_count(), 2) - 1);
+  d.builder.move(d.target(0, kDoubleWord), {kZero, kZero});
 }
 
 constexpr InstructionDecoder kDecoders[] = {
     {"prefetch", decode_prefetch},
     {"prefetchu", decode_prefetch},
+    {"applypriority", decode_line_hint},
+    {"discard", decode_line_hint},
+    {"createpolicy", decode_createpolicy},
     {"ld", decode_ld},
     {"ldu", decode_ld},
     {"st", decode_st},

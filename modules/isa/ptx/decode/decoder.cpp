@@ -162,6 +162,8 @@ std::span<const InstructionDecoder> all_decoders() {
              memory_decoders(),
              control_decoders(),
              call_decoders(),
+             matrix_decoders(),
+             async_decoders(),
          }) {
       all.insert(all.end(), table.begin(), table.end());
     }

@@ -78,6 +78,8 @@ std::span<const InstructionDecoder> video_decoders();
 std::span<const InstructionDecoder> memory_decoders();
 std::span<const InstructionDecoder> control_decoders();
 std::span<const InstructionDecoder> call_decoders();
+std::span<const InstructionDecoder> matrix_decoders();
+std::span<const InstructionDecoder> async_decoders();
 /// Those of all the tables above.
 std::span<const InstructionDecoder> all_decoders();
 

@@ -73,8 +73,10 @@ LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned 
   LanePointers pointers{};
   for (const unsigned lane : LanesOf{active}) {
     const std::uint64_t address = address_in(op, context, lane, op.space);
+    // The kernel's parameters lie within global memory.
+    const StateSpace space = address >> 32 == kParameterWindow ? StateSpace::generic : op.space;
     const LaneAccess access{
-        op, context, lane, address, bytes, direction, find_target(context, op.space, op.site, address)};
+        op, context, lane, address, bytes, direction, find_target(context, space, op.site, address)};
     if (!access.check()) {
       pointers[lane] = access.stray_read();
       continue;
@@ -83,6 +85,8 @@ LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned 
     report.lanes[static_cast<std::size_t>(access.target.space)] |= isa::LaneMask{1} << lane;
     report.address[lane] = access.target.region.physical + access.offset();
   }
+  if (active == 0) return pointers;
+  for (const unsigned lane : LanesOf{~active}) pointers[lane] = pointers[lanes::first_lane(active)];
   return pointers;
 }
 

@@ -56,7 +56,8 @@ inline std::uint64_t address_in(const Op& op, const Banks& banks, unsigned lane,
 
 using LanePointers = std::array<std::byte*, kWidth>;
 
-/// The way that always works: each active lane on its own. Fills in the step's access, or throws isa::Fault.
+/// The way that always works: each active lane on its own; an idle lane gets the bytes of an active one. Fills in the
+/// step's access, or throws isa::Fault.
 LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned bytes, Direction direction);
 
 /// The bytes at a generic address, for an operation that is not itself an access. Throws isa::Fault.
@@ -197,5 +198,15 @@ class Placement {
     for (unsigned lane = 0; lane < kWidth; ++lane) access.address[lane] = base + offsets[lane];
   }
 };
+
+/// Like locate_lanes, but the usual way where that works.
+template <typename Path, unsigned kBytes>
+LanePointers locate(const Op& op, Context& context, Mask active, Direction direction) {
+  Placement<Path, kBytes> at;
+  if (!at.place(op, context, active, direction)) return locate_lanes(op, context, active, kBytes, direction);
+  LanePointers pointers;
+  for (unsigned lane = 0; lane < kWidth; ++lane) pointers[lane] = at.data + at.offsets[lane];
+  return pointers;
+}
 
 }  // namespace warpline::ptx

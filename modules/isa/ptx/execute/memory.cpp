@@ -22,9 +22,7 @@ struct AnyAccess {
   [[gnu::noinline]] static void run_slowly(const Op& op, Context& context, Mask active) {
     const LanePointers pointers = locate_lanes(op, context, active, Transfer::kBytes, Transfer::kDirection);
     if (active == 0) return;
-    std::byte* const spare = pointers[lanes::first_lane(active)];
-    Transfer::template each<lanes::Portable>(
-        op, context, active, [&](unsigned lane) { return pointers[lane] != nullptr ? pointers[lane] : spare; });
+    Transfer::template each<lanes::Portable>(op, context, active, [&](unsigned lane) { return pointers[lane]; });
   }
 };
 
