@@ -69,9 +69,11 @@ inline float to_float(E5M2 a) {
 
 /// Ignores the host's rounding mode.
 inline BFloat to_bfloat(float a, Rounding rounding = Rounding::nearest) {
-  const U32 negative = 0 - (bits_of(a) >> 31);
-  const U32 outward = (rounding == Rounding::down ? negative : 0) | (rounding == Rounding::up ? ~negative : 0);
-  const U32 bias = rounding == Rounding::nearest ? 0x7FFF + (bits_of(a) >> 16 & 1) : outward & 0xFFFF;
+  // Written without tests of the rounding, which would keep a loop from being vectorised.
+  const auto mode = static_cast<U32>(rounding);
+  const U32 goes_outward = mode >> 1 & (mode ^ bits_of(a) >> 31);
+  const U32 if_nearest = (mode - 1) >> 16;
+  const U32 bias = (if_nearest & (0x7FFF + (bits_of(a) >> 16 & 1))) | goes_outward * 0xFFFF;
   return static_cast<BFloat>(std::isnan(a) ? 0x7FFF : (bits_of(a) + bias) >> 16);
 }
 

@@ -27,8 +27,9 @@ constexpr std::string_view kFormsHead = R"(
 
 Braces mark what is optional, and a slash a choice. `.rnd` is `.{}`, `.irnd` is `.{}`, and `.word` is `.{}`.
 
-`setp` and `vset` also take a comparison. `set`, `red`, and the 8- and 16-bit integers of `cvt` use the forms of `setp`,
-`atom` and 32-bit `cvt`.
+Comparisons also take a relation and `.and/or/xor`; `add`, `sub` and `mad` take `.cc`; `lop3` takes `.and/or`; and `prmt`
+takes its named modes. `set`, `red` and `madc` follow the forms of `setp`, `atom` and `mad`. `cvt` takes 8- and 16-bit
+integers wherever it takes 32-bit ones, and converts between any two integer types.
 )";
 
 std::string with_slashes(std::string_view alternatives) {
@@ -83,7 +84,7 @@ std::string refusals() {
   std::string text = R"(
 ## Refused by name
 
-A kernel that uses one of these is refused when it is launched, as is one with a form that this page lacks.
+A kernel that uses one of these, or any other form that Warpline lacks, is refused when it is launched.
 
 | Feature | Came with | Recognised by |
 |---|---|---|

@@ -16,7 +16,8 @@ To convert(From a) {
     return settle_nan(static_cast<To>(a), static_cast<double>(a));
   } else {
     // The host's tricks for unsigned integers turn 0 into -0 when rounding down.
-    return a == 0 ? 0 : static_cast<To>(a);
+    constexpr BitsOf<To> kKept = ~BitsOf<To>{0} >> (std::is_signed_v<From> ? 0 : 1);
+    return std::bit_cast<To>(bits_of(static_cast<To>(a)) & kKept);
   }
 }
 
@@ -50,20 +51,24 @@ To convert_integral(From a, Mode mode) {
   }
 }
 
-/// From single precision, with .sat, .relu and .satfinite.
+template <typename To>
+U32 rounded_code(float a, Mode mode) {
+  if (std::is_same_v<To, Half>) return static_cast<U32>(to_half(a));
+  if (std::is_same_v<To, BFloat>) return static_cast<U32>(to_bfloat(a, rounding_of(static_cast<U32>(mode))));
+  return std::is_same_v<To, E4M3> ? static_cast<U32>(to_e4m3(a)) : static_cast<U32>(to_e5m2(a));
+}
+
+/// From single precision, with .sat, .relu and .satfinite. The 8-bit formats are always clamped already.
 template <typename To>
 U32 narrow(float a, Mode mode) {
-  constexpr float kHighest = std::is_same_v<To, BFloat> ? 0x1.FEp127F : 65504;
-  const float highest = has_flag(mode, kSaturate) ? 1 : (has_flag(mode, kStayFinite) ? kHighest : kFloatInfinity);
-  const float lowest = has_flag(mode, kSaturate | kRectify) ? 0 : -highest;
-  const float bounded = minimum(highest, a <= lowest ? lowest : a);
-  if constexpr (std::is_same_v<To, Half>) {
-    return static_cast<U32>(to_half(has_flag(mode, kSaturate) & std::isnan(a) ? 0.0F : bounded));
-  } else if constexpr (std::is_same_v<To, BFloat>) {
-    return static_cast<U32>(to_bfloat(bounded, rounding_of(static_cast<U32>(mode))));
-  } else {
-    return std::is_same_v<To, E4M3> ? static_cast<U32>(to_e4m3(bounded)) : static_cast<U32>(to_e5m2(bounded));
-  }
+  constexpr U32 kSign = 1U << (kBits<To> - 1);
+  constexpr U32 kHighest = std::is_same_v<To, BFloat> ? 0x7F7F : 0x7BFF;
+  const U32 saturates = mask_of(mode, kSaturate);
+  const U32 limit = minimum(kHighest + (1 & ~mask_of(mode, kStayFinite)), 0x3C00 | ~saturates);
+  const U32 forbidden_sign = kSign & (saturates | mask_of(mode, kRectify));
+  const U32 code = rounded_code<To>(a, mode);
+  const U32 bounded = (code & forbidden_sign) != 0 ? 0 : minimum(code, (code & kSign) | limit);
+  return std::isnan(a) ? (kSign - 1) & ~saturates : bounded;
 }
 
 template <typename To>

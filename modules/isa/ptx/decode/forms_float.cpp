@@ -17,11 +17,13 @@ F signed_multiply_add(F a, F b, F c, Mode mode) {
   return settle_nan(std::fma(negated_if(a, mode, kNegateProduct), b, negated_if(c, mode, kNegateAddend)), a, c, b);
 }
 
-float adjusted_multiply(float a, float b, Mode mode) { return flush_if_tiny(float_multiply(a, b), 2 * a * b, mode); }
-float adjusted_divide(float a, float b, Mode mode) { return flush_if_tiny(float_divide(a, b), 2 * a / b, mode); }
+float adjusted_multiply(float a, float b, Mode mode) { return settle_nan(flush_if_tiny(a * b, 2 * a * b, mode)); }
+float adjusted_divide(float a, float b, Mode mode) { return settle_nan(flush_if_tiny(a / b, 2 * a / b, mode)); }
 float adjusted_reciprocal(float a, Mode mode) { return adjusted_divide(1, a, mode); }
 float adjusted_multiply_add(float a, float b, float c, Mode mode) {
-  return flush_if_tiny(signed_multiply_add(a, b, c, mode), signed_multiply_add(2 * a, b, 2 * c, mode), mode);
+  a = negated_if(a, mode, kNegateProduct);
+  c = negated_if(c, mode, kNegateAddend);
+  return settle_nan(flush_if_tiny(std::fma(a, b, c), std::fma(2 * a, b, 2 * c), mode));
 }
 
 enum FloatClass : U32 { kZeroClass = 1, kSubnormal = 2, kNormal = 4, kInfinite = 8, kNotANumber = 16 };

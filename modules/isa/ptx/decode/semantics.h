@@ -62,16 +62,16 @@ float extreme_magnitude(float a, float b, Mode mode) {
 
 template <typename F>
 F negated_if(F a, Mode mode, std::uint32_t flag) {
-  return std::bit_cast<F>(lanes::bits_of(a) ^ lanes::bits_of<F>(has_flag(mode, flag) ? -0.0 : 0.0));
+  return std::bit_cast<F>(lanes::bits_of(a) ^ mask_of<lanes::BitsOf<F>>(mode, flag) << (lanes::kBits<F> - 1));
 }
 
 /// With .ftz, hardware flushes what would be below the least normal number if the exponent had no limit, even if it
 /// rounds up to that number here. Twice the result, computed afresh, shows that.
 inline float flush_if_tiny(float result, float doubled, Mode mode) {
   constexpr float kLeast = std::numeric_limits<float>::min();
-  const bool is_tiny =
-      has_flag(mode, kFlushSingles) & (std::fabs(result) == kLeast) & (std::fabs(doubled) < 2 * kLeast);
-  return is_tiny ? std::copysign(0.0F, result) : result;
+  const lanes::U32 doubtful =
+      std::fabs(doubled) < 2 * kLeast ? lanes::bits_of(kLeast) & mask_of(mode, kFlushSingles) : 0;
+  return std::bit_cast<float>(lanes::bits_of(result) - (std::fabs(result) == kLeast ? doubtful : 0));
 }
 
 template <typename T>

@@ -87,17 +87,23 @@ class Source<Mode> {
   Mode mode_;
 };
 
-template <typename T>
-inline constexpr bool kIsHalf = std::is_same_v<T, lanes::Half>;
+/// All ones if the mode has the flag. Unlike a test, it does not keep a loop from being vectorised.
+template <typename Bits = lanes::U32>
+Bits mask_of(Mode mode, std::uint32_t flag) {
+  return 0 - Bits{static_cast<std::uint32_t>(mode) / flag % 2};
+}
 
 /// Applies .ftz and .sat, where `mode` has them and T is a type that they concern.
 template <typename T>
 T adjusted(T value, std::uint32_t mode) {
-  if constexpr (std::is_same_v<T, float> || kIsHalf<T>) {
-    const T flushed = lanes::flush_subnormal(value);
-    value = (mode & (kIsHalf<T> ? kFlushHalves : kFlushSingles)) != 0 ? flushed : value;
+  constexpr bool kIsHalf = std::is_same_v<T, lanes::Half>;
+  if constexpr (std::is_same_v<T, float>) {
+    const lanes::U32 dropped = mask_of(Mode{mode}, kFlushSingles) >> 1;
+    value = std::bit_cast<T>(lanes::bits_of(value) & ~(std::fabs(value) < std::numeric_limits<T>::min() ? dropped : 0));
+  } else if constexpr (kIsHalf) {
+    value = (mode & kFlushHalves) != 0 ? lanes::flush_subnormal(value) : value;
   }
-  if constexpr (std::is_floating_point_v<T> || kIsHalf<T>) {
+  if constexpr (std::is_floating_point_v<T> || kIsHalf) {
     const T saturated = lanes::saturate(value);
     value = (mode & kSaturate) != 0 ? saturated : value;
   }
