@@ -71,6 +71,19 @@ TEST(Calls, LocalVariablesKeepTheirAlignmentAndTheirCallersValues) {
   EXPECT_THAT(run_every_way(body, 1, Words(2), function), ElementsAre(0, 5));
 }
 
+TEST(Calls, ArraysOfAnySizeAndResultsWithAddressesLieOnTheStack) {
+  const std::string function = R"(
+    .func (.param .b32 result) pick(.reg .b32 index, .param .align 4 .b8 values[]) {
+      .reg .b32 at, value, place;
+      mov.u32 at, values; mad.lo.u32 at, index, 4, at; ld.local.b32 value, [at];
+      mov.u32 place, result; st.local.b32 [place], value;
+    })";
+  const std::string body =
+      ".param .align 4 .b8 list[12]; .param .b32 got; st.param.v2.b32 [list], {7, 8}; st.param.b32 [list+8], 9;"
+      "call (got), pick, (%t, list); ld.param.b32 %r0, [got]; st.b32 [%mine], %r0;";
+  EXPECT_THAT(run_every_way(body, 3, Words(3), function), ElementsAre(7, 8, 9));
+}
+
 TEST(Calls, StackRestoreGivesBackWhatAllocaTook) {
   const std::string body =
       "mov.b32 %r0, 0; again: stacksave.u64 %rd0; alloca.u64 %rd1, 512, 8; st.local.b32 [%rd1+508], %r0;"

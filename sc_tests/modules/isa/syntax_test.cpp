@@ -52,6 +52,33 @@ TEST(Syntax, CommentsScopesAndDebugDirectivesChangeNothing) {
   EXPECT_EQ(bench.module().kernel("other"), nullptr);
 }
 
+TEST(Syntax, ConstantExpressionsFollowTheManualsRules) {
+  for (const auto& [expression, value] : std::vector<std::pair<std::string, std::uint32_t>>{
+           {"1 + 2 * 3 << 1 | 1", 15},
+           {"-7 / 2", -3},
+           {"-8 / 2U >> 32", 0x7FFFFFFF},
+           {"-1 % 10", 5},  // Of 2^64 - 1.
+           {"-16 >> 62", -1},
+           {"~15 >> 62", 3},
+           {"(.s64) ~15 >> 62", -1},
+           {"(-1 < 1) + 2 * (-1 < 1U) + 4 * (0xFFFFFFFFFFFFFFFF >= 1)", 5},
+           {"3 != 3 || 2 == 2 && !0", 1},
+           {"0 ? 1 : 4 <= 3 ? 2 : 3", 3},
+           {"1.5 * 2.0 - 1.0 / 4.0 > 2.7 ? WARP_SZ : 0", 32},
+       }) {
+    EXPECT_THAT(PtxBench(kernel_around("mov.b32 %r0, " + expression + "; st.b32 [%base], %r0;")).run(1, Words(1)),
+                ElementsAre(value))
+        << expression;
+  }
+}
+
+TEST(Syntax, ArraysAreIndexedByElementAndSpecialRegistersAreVectors) {
+  const std::string body =
+      "ld.global.u32 %r0, a[3]; mov.v4.u32 {%r1, %r2, %r3, %r4}, %ntid; ld.global.u32 %r5, a[%r1+1];"
+      "mov.u64 %rd0, a[1]; ld.global.u32 %r6, [%rd0]; st.v4.u32 [%base], {%r0, %r5, %r6, %r4};";
+  EXPECT_THAT(run_every_way(body, 1, Words(4), ".global .u32 a[4] = {10, 11, 12, 13};"), ElementsAre(13, 12, 11, 0));
+}
+
 TEST(Syntax, AFileSavedOnWindowsIsTheSameFile) {
   std::string saved = "\xEF\xBB\xBF";
   for (const char c : kDecorated) saved += c == '\n' ? "\r\n" : std::string(1, c);

@@ -72,15 +72,20 @@ class Call {
 
   /// The words of the operands that stand for `formals`.
   Words bind(const std::vector<Declaration>& formals, const std::vector<Operand>& actuals, bool are_results) {
-    if (formals.size() != actuals.size()) {
+    const bool omits_array = formals.size() == actuals.size() + 1 && formals.back().elements == 0;
+    if (formals.size() != actuals.size() && !omits_array) {
       throw DecodeError{fmt::format("this call does not match the declaration of '{}'", target_->name)};
     }
     Words all;
-    for (std::size_t index = 0; index < formals.size(); ++index) {
+    for (std::size_t index = 0; index < actuals.size(); ++index) {
       const Operand& actual = actuals[index];
       const Symbol* const given = actual.kind == Operand::symbol ? d_.translator.symbols().find(actual.name) : nullptr;
       const std::size_t end = all.size() + words_in(formals[index]);
-      if (given != nullptr && given->kind == Symbol::argument) {
+      const bool is_parameter = given != nullptr && given->kind == Symbol::argument;
+      if (is_parameter && formals[index].elements == 0) {
+        const Symbol copy = d_.translator.copy_to_local(formals[index], given->words);
+        all.push_back(d_.builder.compute("add.u32", {copy.base, d_.builder.literal(copy.address)}));
+      } else if (is_parameter) {
         all.insert(all.end(), given->words.begin(), given->words.end());
       } else {
         const Type type = formals[index].type;
@@ -91,6 +96,7 @@ class Call {
         throw DecodeError{fmt::format("'{}' has the wrong size", actual.name)};
       }
     }
+    if (omits_array) all.push_back(kZero);
     return all;
   }
 
@@ -137,19 +143,18 @@ class Call {
   }
 
   void call_builtin(const Function& callee) {
-    const Node node{.kind = Node::effect,
-                    .cost = "c",
-                    .results = bind(callee.signature.results, results_, true),
-                    .sources = bind(callee.signature.parameters, arguments_, false)};
+    Node node{.kind = Node::effect,
+              .cost = "c",
+              .results = bind(callee.signature.results, results_, true),
+              .sources = bind(callee.signature.parameters, arguments_, false)};
     for (const Builtin& builtin : kBuiltins) {
       if (builtin.name != callee.name || builtin.result_words != node.results.size() ||
           builtin.argument_words != node.sources.size()) {
         continue;
       }
       d_.translator.program().info.uses_heap |= builtin.handlers == &kAllocate || builtin.handlers == &kFree;
-      Node call = node;
-      call.handlers = builtin.handlers;
-      return d_.builder.emit(std::move(call));
+      node.handlers = builtin.handlers;
+      return d_.builder.emit(node);
     }
     throw DecodeError{fmt::format("'{}' is called, but nothing that was linked defines it",
                                   isa::demangled(std::string(callee.name)))};

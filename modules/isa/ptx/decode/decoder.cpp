@@ -62,7 +62,9 @@ const Operand& Decoder::operand(std::size_t index) {
 std::vector<Operand> Decoder::elements(const Operand& operand) {
   if (operand.kind == Operand::vector || operand.kind == Operand::pair) return operand.elements;
   const Symbol* const found = operand.kind == Operand::symbol ? translator.symbols().find(operand.name) : nullptr;
-  std::vector<Operand> components(found == nullptr ? 1 : found->vector_width, operand);
+  const bool is_special =
+      operand.name == "%tid" || operand.name == "%ntid" || operand.name == "%ctaid" || operand.name == "%nctaid";
+  std::vector<Operand> components(found != nullptr ? found->vector_width : (is_special ? 4 : 1), operand);
   if (components.size() == 1) return components;
   for (unsigned index = 0; index < components.size(); ++index) {
     components[index].name = translator.keep(fmt::format("{}.{}", operand.name, "xyzw"[index]));

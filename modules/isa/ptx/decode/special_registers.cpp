@@ -5,6 +5,7 @@ namespace warpline::ptx {
 namespace {
 
 constexpr std::uint32_t kWarpSlots = 64;
+constexpr std::uint32_t kReservedSharedBytes = 1024;
 
 /// The position of `name` among `names`.
 std::optional<unsigned> position_of(std::string_view name, std::string_view names) {
@@ -14,11 +15,20 @@ std::optional<unsigned> position_of(std::string_view name, std::string_view name
   return std::nullopt;
 }
 
-std::optional<Constant> constant_named(std::string_view name) {
+std::optional<Constant> constant_named(std::string_view name, Program& program) {
   if (const auto axis = position_of(name, "%ntid.x|%ntid.y|%ntid.z"))
     return Constant{.kind = Constant::block_size, .value = *axis};
   if (const auto axis = position_of(name, "%nctaid.x|%nctaid.y|%nctaid.z"))
     return Constant{.kind = Constant::grid_size, .value = *axis};
+  if (position_of(name, "%tid.w|%ntid.w|%ctaid.w|%nctaid.w")) return Constant{};
+  if (name == "%reserved_smem_offset_cap") return Constant{.value = kReservedSharedBytes};
+  if (const auto which = position_of(name,
+                                     "%reserved_smem_offset_begin|%reserved_smem_offset_1|%reserved_smem_offset_0|"
+                                     "%reserved_smem_offset_end")) {
+    program.reserved_shared_bytes = kReservedSharedBytes;
+    return Constant{.kind = Constant::reserved_shared_start,
+                    .value = *which < 2 ? 0 : kReservedSharedBytes / 2 * (*which - 1)};
+  }
   if (name == "%nsmid") return Constant{.kind = Constant::sm_count};
   if (name == "%nwarpid") return Constant{.value = kWarpSlots};
   if (name == "%dynamic_smem_size") return Constant{.kind = Constant::dynamic_shared_bytes};
@@ -34,7 +44,7 @@ std::optional<Constant> constant_named(std::string_view name) {
 
 std::optional<Words> read_special_register(std::string_view name, Decoder& decoder) {
   Builder& builder = decoder.builder;
-  if (const std::optional<Constant> constant = constant_named(name)) {
+  if (const std::optional<Constant> constant = constant_named(name, decoder.translator.program())) {
     return Words{builder.graph().constant(*constant), kZero};
   }
   if (name == "%gridid") {

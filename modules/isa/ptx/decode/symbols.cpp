@@ -25,6 +25,7 @@ Symbol allocate(const Declaration& declaration, StateSpace space, Size& used, st
 }  // namespace
 
 std::size_t words_in(const Declaration& declaration) {
+  if (declaration.elements == 0) return 1;  // An array of any size is passed as the address of a copy.
   const bool is_register = declaration.space == StateSpace::reg;
   return is_register ? declaration.vector_width * declaration.type.words() : (declaration.bytes() + 3) / 4;
 }

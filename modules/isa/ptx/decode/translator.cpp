@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "warpline/ptx/decode/array_elements.h"
 #include "warpline/ptx/decode/refusals.h"
 #include "warpline/ptx/execute/calls.h"
 #include "warpline/ptx/execute/memory.h"
@@ -37,6 +38,15 @@ std::unordered_set<std::string_view> names_used_as_values(const Body& body) {
     if (operands.size() == 2 && !operands[1].name.starts_with('%')) names.insert(operands[1].name);
   });
   return names;
+}
+
+Node access_word(Node::Kind kind, const Handlers& handlers, const Symbol& local, std::size_t index) {
+  const auto offset = static_cast<std::int64_t>(local.address + 4 * index);
+  return {.kind = kind,
+          .handlers = &handlers,
+          .cost = "m",
+          .sources = {local.base, kZero},
+          .access = {.space = StateSpace::local, .bytes = 4, .offset = offset}};
 }
 
 }  // namespace
@@ -104,21 +114,46 @@ void Translator::enter_function(Value frame_bytes) {
   arguments.reserve(signature.parameters.size());
   for (const Declaration& parameter : signature.parameters)
     arguments.push_back(registers_for(parameter, entry.results));
-  for (const Declaration& result : signature.results) symbols_.define(result.name, registers_for(result, returned_));
+  std::vector<Symbol> results;
+  results.reserve(signature.results.size());
+  for (const Declaration& result : signature.results) results.push_back(registers_for(result, returned_));
   program_.passed_rows = std::max<std::size_t>({program_.passed_rows, entry.results.size(), returned_.size()});
   entry.results.push_back(stack_top_);
   builder_.emit(std::move(entry));
 
   const auto used_as_values = names_used_as_values(*function_.body);
+  const auto needs_address = [&](const Declaration& declaration) {
+    return declaration.space == StateSpace::param && used_as_values.contains(declaration.name);
+  };
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Declaration& parameter = signature.parameters[index];
-    const bool needs_address = parameter.space == StateSpace::param && used_as_values.contains(parameter.name);
-    symbols_.define(parameter.name, needs_address ? copy_to_local(parameter, arguments[index]) : arguments[index]);
+    Symbol& argument = arguments[index];
+    if (parameter.elements == 0) {
+      argument = {.kind = Symbol::variable, .space = StateSpace::local, .base = argument.words[0]};
+    } else if (needs_address(parameter)) {
+      argument = copy_to_local(parameter, argument.words);
+    }
+    symbols_.define(parameter.name, argument);
+  }
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    Symbol& result = results[index];
+    if (needs_address(signature.results[index])) {
+      const Symbol in_memory = copy_to_local(signature.results[index], Words(result.words.size(), kZero));
+      results_in_memory_.emplace_back(in_memory, std::exchange(result, in_memory).words);
+    }
+    symbols_.define(signature.results[index].name, result);
   }
 }
 
 void Translator::emit_return() {
   if (in_kernel()) return builder_.exit();
+  for (const auto& [variable, words] : results_in_memory_) {
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      Node load = access_word(Node::load, load_handlers(StateSpace::local, 4, false), variable, index);
+      load.results = {words[index]};
+      builder_.emit(std::move(load));
+    }
+  }
   builder_.leave({.kind = Node::ret, .handlers = &kPass, .cost = "c", .sources = returned_, .mode = detail_bits(1)});
 }
 
@@ -150,15 +185,8 @@ void Translator::translate(const Instruction& instruction) {
   program_.origins.push_back({instruction.line, instruction.text,
                               module_.source_file(function_.unit, instruction.source.file), instruction.source.line});
 
-  Decoder decoder(instruction, *this);
   try {
-    if (instruction.guard) {
-      Operand predicate = *instruction.guard;
-      const bool negated = std::exchange(predicate.negated, false);
-      builder_.set_guard(decoder.target(predicate, kPredicate)[0], negated);
-    }
-    decoder_for(decoder.opcode.mnemonic())(decoder);
-    decoder.finish();
+    has_array_elements(instruction) ? decode(without_array_elements(instruction, *this)) : decode(instruction);
   } catch (const DecodeError&) {
     refuse_if_too_new(instruction);
     throw;
@@ -166,20 +194,28 @@ void Translator::translate(const Instruction& instruction) {
   if (const std::optional<LabelId> skip = builder_.take_skip_label()) builder_.place(*skip);
 }
 
-Symbol Translator::copy_to_local(const Declaration& parameter, const Symbol& argument) {
-  Declaration in_words = parameter;
-  in_words.type = kWord;
-  in_words.vector_width = 1;
-  in_words.elements = argument.words.size();
-  in_words.alignment = std::max(parameter.alignment, 4U);
-  Symbol local = symbols_.new_local(in_words);
-  for (std::size_t index = 0; index < argument.words.size(); ++index) {
-    const auto offset = static_cast<std::int64_t>(local.address + 4 * index);
-    builder_.emit({.kind = Node::store,
-                   .handlers = &store_handlers(StateSpace::local, 4),
-                   .cost = "m",
-                   .sources = {local.base, kZero, argument.words[index]},
-                   .access = {.space = StateSpace::local, .bytes = 4, .offset = offset}});
+void Translator::decode(const Instruction& instruction) {
+  Decoder decoder(instruction, *this);
+  if (instruction.guard) {
+    Operand predicate = *instruction.guard;
+    const bool negated = std::exchange(predicate.negated, false);
+    builder_.set_guard(decoder.target(predicate, kPredicate)[0], negated);
+  }
+  decoder_for(decoder.opcode.mnemonic())(decoder);
+  decoder.finish();
+}
+
+Symbol Translator::copy_to_local(Declaration parameter, const Words& words) {
+  const Type type = std::exchange(parameter.type, kWord);
+  parameter.vector_width = 1;
+  parameter.elements = words.size();
+  parameter.alignment = std::max(parameter.alignment, 4U);
+  Symbol local = symbols_.new_local(parameter);
+  local.type = type;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    Node store = access_word(Node::store, store_handlers(StateSpace::local, 4), local, index);
+    store.sources.push_back(words[index]);
+    builder_.emit(std::move(store));
   }
   return local;
 }

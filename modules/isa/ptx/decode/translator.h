@@ -36,6 +36,8 @@ class Translator {
   std::string_view keep(std::string name) { return names_.emplace_back(std::move(name)); }
 
   void emit_return();
+  /// A variable in the function's frame that starts with `words`.
+  Symbol copy_to_local(Declaration parameter, const Words& words);
 
  private:
   void enter_kernel(Value frame_bytes);
@@ -44,7 +46,7 @@ class Translator {
   void translate(const Instruction& instruction);
   void translate(const Declaration& declaration);
   void translate(const Label& label);
-  Symbol copy_to_local(const Declaration& parameter, const Symbol& argument);
+  void decode(const Instruction& instruction);
 
   const ModuleData& module_;
   const Function& function_;
@@ -54,7 +56,8 @@ class Translator {
   Needs needs_;
   Value carry_;
   Value stack_top_ = kZero;
-  Words returned_;  // The return site, then the results.
+  Words returned_;                                           // The return site, then the results.
+  std::vector<std::pair<Symbol, Words>> results_in_memory_;  // Those whose address is taken, and where they go.
   unsigned line_;
   std::deque<std::string> names_;
 };

@@ -19,8 +19,11 @@ Launch::Launch(const Program& program, const isa::LaunchShape& shape, std::vecto
       shape_(shape),
       arguments_(std::move(arguments)),
       environment_(environment),
-      shared_bytes_(shape.dynamic_shared_bytes == 0 ? program.info.static_shared_bytes
-                                                    : program.dynamic_shared_start + shape.dynamic_shared_bytes),
+      own_shared_bytes_(shape.dynamic_shared_bytes == 0 ? program.info.static_shared_bytes
+                                                        : program.dynamic_shared_start + shape.dynamic_shared_bytes),
+      shared_bytes_(program.reserved_shared_bytes == 0
+                        ? own_shared_bytes_
+                        : rows_for(own_shared_bytes_) * sizeof(Row) + program.reserved_shared_bytes),
       local_bytes_(program.info.local_bytes +
                    (program.info.uses_stack ? aligned_up(shape.stack_bytes, kFrameAlignment) : 0)),
       thread_indices_((shape.block.count() + kWidth - 1) / kWidth),
@@ -79,7 +82,9 @@ std::uint32_t Launch::evaluate(const Constant& constant) const {
     case Constant::dynamic_shared_bytes:
       return shape_.dynamic_shared_bytes;
     case Constant::total_shared_bytes:
-      return shared_bytes_;
+      return own_shared_bytes_;
+    case Constant::reserved_shared_start:
+      return shared_bytes_ - program_.reserved_shared_bytes + constant.value;
     case Constant::grid_workspace:
       return shape_.grid_workspace >> (32 * constant.value);
     case Constant::launch_number:

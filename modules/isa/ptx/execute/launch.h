@@ -31,7 +31,7 @@ class Launch final : public isa::Grid {
   [[nodiscard]] isa::Region arguments() { return {0, arguments_.size(), 0, arguments_.data()}; }
   [[nodiscard]] const Row& thread_index(unsigned warp, unsigned axis) const { return thread_indices_[warp][axis]; }
   [[nodiscard]] std::byte* stray_read_buffer(unsigned lane) { return stray_reads_[lane].data(); }
-  [[nodiscard]] std::uint32_t shared_bytes() const { return shared_bytes_; }
+  [[nodiscard]] std::uint32_t shared_bytes() const { return shared_bytes_; }  // The reserved part included.
   [[nodiscard]] std::uint32_t local_bytes() const override { return local_bytes_; }
   /// How many rows of BlockStorage hold shared memory, and shared and local memory together.
   [[nodiscard]] std::size_t shared_rows() const;
@@ -51,6 +51,7 @@ class Launch final : public isa::Grid {
   isa::LaunchShape shape_;
   std::vector<std::byte> arguments_;
   isa::Environment& environment_;
+  std::uint32_t own_shared_bytes_;
   std::uint32_t shared_bytes_;
   std::uint32_t local_bytes_;
   std::vector<Row> constants_;

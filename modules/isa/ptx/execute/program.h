@@ -45,7 +45,8 @@ struct Constant {
     grid_size,         // Along axis `value`.
     dynamic_shared_bytes,
     total_shared_bytes,
-    dynamic_shared_start,  // Plus `value`.
+    dynamic_shared_start,   // Plus `value`.
+    reserved_shared_start,  // Plus `value`.
     sm_count,
     grid_workspace,  // Word `value` of it.
     launch_number,   // Likewise.
@@ -178,7 +179,8 @@ struct Program {
   std::deque<std::string> refusals;  // Why some functions that a pointer may reach cannot run.
 
   std::uint32_t dynamic_shared_start = 0;
-  isa::Region constant_data;  // Constant addresses are offsets into it.
+  std::uint32_t reserved_shared_bytes = 0;  // What the system keeps after the block's own, if the kernel uses that.
+  isa::Region constant_data;                // Constant addresses are offsets into it.
   mutable bool warned_of_stray_read = false;
 };
 

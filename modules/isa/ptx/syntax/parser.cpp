@@ -76,6 +76,8 @@ class Parser {
       const std::string_view quoted = lexer_.expect(Token::string, "a file name").text;
       file_.units.back().source_files[index] = quoted.substr(1, quoted.size() - 2);
       lexer_.skip_line(line);
+    } else if (lexer_.at("@@")) {
+      lexer_.skip_line(line);
     } else if (lexer_.accept(".section")) {
       skip_past("}");
     } else if (lexer_.accept(".pragma")) {

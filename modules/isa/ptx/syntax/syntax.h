@@ -41,9 +41,11 @@ struct Operand {
     list,     // (a, b)
     address,  // [a]
     pair,     // a|b
+    element,  // name[a]
   };
   Kind kind = integer;
   bool negated = false;         // !a, or -a in vmad.
+  bool is_unsigned = false;     // Of an integer, in a constant expression.
   bool generic = false;         // generic(a), in an initialiser.
   std::uint8_t byte_index = 0;  // 0xFF00(a), in an initialiser.
   std::string_view name{};
