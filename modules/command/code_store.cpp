@@ -39,6 +39,12 @@ void CodeStore::place_module(const wl_place_module& packet) {
   loaded.placed = true;
 }
 
+void CodeStore::unload_module(std::uint32_t number) {
+  Loaded& loaded = module(number);
+  for (const std::uint32_t function : loaded.functions) functions_[function] = nullptr;
+  loaded = {};
+}
+
 void CodeStore::find_function(const wl_find_function& packet, std::uint16_t stream) {
   const std::string name = bus_.read_text(packet.name, packet.name_bytes);
   Loaded& loaded = module(packet.module);
@@ -63,16 +69,17 @@ void CodeStore::find_function(const wl_find_function& packet, std::uint16_t stre
                      .static_shared_bytes = info.static_shared_bytes,
                      .local_bytes = info.local_bytes,
                      .estimated_registers = info.estimated_registers,
-                     .max_block_threads = info.max_block_threads};
+                     .max_block_threads = info.max_block_threads,
+                     .uses_heap = info.uses_heap ? 1U : 0U};
+  loaded.functions.push_back(record.function.function);
   functions_.push_back(kernel);
   static_assert(sizeof(isa::KernelParameter) == sizeof(wl_parameter));
   records_.post(record, std::as_bytes(std::span(info.parameters)));
 }
 
 const isa::Kernel& CodeStore::function(std::uint32_t number) const {
-  if (number >= functions_.size())
-    throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no function {}", number));
-  return *functions_[number];
+  if (number < functions_.size() && functions_[number] != nullptr) return *functions_[number];
+  throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no function {}, or its module was unloaded", number));
 }
 
 void CodeStore::clear() {
@@ -81,8 +88,8 @@ void CodeStore::clear() {
 }
 
 CodeStore::Loaded& CodeStore::module(std::uint32_t number) {
-  if (number >= modules_.size()) throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no module {}", number));
-  return modules_[number];
+  if (number < modules_.size() && modules_[number].code) return modules_[number];
+  throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no module {}", number));
 }
 
 }  // namespace warpline

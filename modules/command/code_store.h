@@ -26,6 +26,7 @@ class CodeStore {
 
   void load_module(const wl_load_module& packet, std::uint16_t stream);
   void place_module(const wl_place_module& packet);
+  void unload_module(std::uint32_t number);
   void find_function(const wl_find_function& packet, std::uint16_t stream);
   [[nodiscard]] const isa::Kernel& function(std::uint32_t number) const;
   void clear();
@@ -34,6 +35,7 @@ class CodeStore {
   struct Loaded {
     std::unique_ptr<isa::Module> code;
     bool placed = false;
+    std::vector<std::uint32_t> functions = {};
   };
 
   Loaded& module(std::uint32_t number);

@@ -15,8 +15,9 @@ wl_fault code_of(isa::FaultKind kind) {
       return WL_FAULT_ASSERTION;
     case isa::FaultKind::deadlock:
       return WL_FAULT_DEADLOCK;
-    case isa::FaultKind::trap:
     case isa::FaultKind::stack_overflow:
+      return WL_FAULT_STACK_OVERFLOW;
+    case isa::FaultKind::trap:
       break;
   }
   return WL_FAULT_TRAP;
@@ -59,6 +60,7 @@ void CommandProcessor::reset_everything() {
   streams_.clear();
   records_.clear();
   code_.clear();
+  heap_.place(0, 0);
   copy_engines_.clear();
   chip_.memory.unmap_all();
   fault_ = WL_FAULT_NONE;

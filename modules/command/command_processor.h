@@ -12,6 +12,7 @@
 #include "warpline/command/command_config.h"
 #include "warpline/command/copy_engines.h"
 #include "warpline/command/device_fault.h"
+#include "warpline/command/device_heap.h"
 #include "warpline/command/device_interface.h"
 #include "warpline/command/dispatcher.h"
 #include "warpline/command/record_writer.h"
@@ -30,6 +31,7 @@ struct DeviceShape {
   std::uint32_t l2_kib = 0;
   std::uint32_t memory_bus_bits = 0;
   double dram_bytes_per_cycle = 0;
+  std::uint32_t singles_per_double = 1;
 };
 
 /// The front of the GPU: the registers, packets and records of device_interface.h.
@@ -63,6 +65,9 @@ class CommandProcessor final : public sc_core::sc_module {
   void map(const wl_map& packet, std::uint32_t flags);
   void launch(const wl_launch& packet, std::uint32_t flags, const Stream& stream);
   void signal(const wl_signal& packet, const Stream& stream);
+  void pause(const Stream& stream);
+  void poll(const wl_word& packet);
+  std::span<std::byte> bytes_of(const wl_word& word);
 
   void fail(const DeviceFault& fault, std::uint16_t stream = 0);
   void reset_everything();
@@ -72,9 +77,11 @@ class CommandProcessor final : public sc_core::sc_module {
   const DeviceShape shape_;
   RecordWriter records_;
   CodeStore code_;
+  DeviceHeap heap_;
   CopyEngines copy_engines_;
   Dispatcher dispatcher_;
   Streams streams_;
+  std::uint64_t launches_ = 0;
   wl_fault fault_ = WL_FAULT_NONE;
   std::uint32_t latched_cycle_high_ = 0;
 };

@@ -5,9 +5,38 @@
 #include <algorithm>
 #include <cstring>
 
-#include "warpline/command/device_fault.h"
+#include "warpline/command/gpu_bytes.h"
 
 namespace warpline {
+namespace {
+
+/// From the first byte to the last of `count` parts that start `pitch` apart. Parts that overlap count in full.
+std::uint64_t span_of(std::uint64_t count, std::uint64_t part_bytes, std::uint64_t pitch) {
+  const __uint128_t span = __uint128_t{count - 1} * std::max(pitch, part_bytes) + part_bytes;
+  return static_cast<std::uint64_t>(std::min<__uint128_t>(span, UINT64_MAX));
+}
+
+/// One end of a transfer.
+struct Box {
+  std::uint64_t first, bytes, rows, pitch, slices, slice_pitch;
+
+  [[nodiscard]] std::uint64_t span() const { return span_of(slices, span_of(rows, bytes, pitch), slice_pitch); }
+  [[nodiscard]] std::uint64_t all_rows() const { return rows * slices; }
+  [[nodiscard]] std::uint64_t sectors() const { return all_rows() * divide_up(bytes, kSectorBytes); }
+  [[nodiscard]] std::uint64_t row(std::uint64_t index) const {
+    return first + index / rows * slice_pitch + index % rows * pitch;
+  }
+};
+
+void repeat(std::uint32_t value, std::size_t value_bytes, std::span<std::byte> into) {
+  std::memcpy(into.data(), &value, value_bytes);
+  if (value_bytes == 1) return std::fill(into.begin(), into.end(), into.front());
+  for (std::size_t done = value_bytes; done < into.size(); done *= 2) {
+    std::memcpy(&into[done], into.data(), std::min(done, into.size() - done));
+  }
+}
+
+}  // namespace
 
 CopyEngines::CopyEngines(Chip& chip, const CommandConfig& config, double dram_bytes_per_cycle, BusMaster& bus)
     : chip_(chip),
@@ -23,59 +52,64 @@ void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags) {
   if (from_bus && to_bus) throw DeviceFault(WL_FAULT_BAD_PACKET, "neither end of a copy is a GPU address");
   if (copy.bytes == 0) return;
   const std::uint64_t rows = std::max<std::uint64_t>(copy.rows, 1);
-  if (!from_bus) check_rows(copy.source, copy.bytes, rows, copy.source_pitch);
-  if (!to_bus) check_rows(copy.target, copy.bytes, rows, copy.target_pitch);
+  const wl_slices slices = read_slices(copy.slices);
+  const Box source{copy.source, copy.bytes, rows, copy.source_pitch, slices.count, slices.source_pitch};
+  const Box target{copy.target, copy.bytes, rows, copy.target_pitch, slices.count, slices.target_pitch};
+  if (!from_bus) bytes_at(source.first, source.span());
+  if (!to_bus) bytes_at(target.first, target.span());
 
-  const std::uint64_t bytes = rows * copy.bytes;
+  const std::uint64_t bytes = source.all_rows() * copy.bytes;
   if (from_bus || to_bus) {
     take_engine(from_bus ? Route::from_host : Route::to_host, static_cast<double>(bytes) / config_.host_link_gb_per_s);
   } else {
     take_engine(Route::within_gpu, dram_ns(2 * bytes));
   }
-  for (std::uint64_t row = 0; row < rows; ++row) {
-    const std::uint64_t source = copy.source + row * copy.source_pitch;
-    const std::uint64_t target = copy.target + row * copy.target_pitch;
+  for (std::uint64_t row = 0; row < source.all_rows(); ++row) {
+    const std::uint64_t from = source.row(row);
+    const std::uint64_t to = target.row(row);
     if (from_bus) {
-      bus_.read(source, gpu_bytes(target, copy.bytes));
+      bus_.read(from, bytes_at(to, copy.bytes));
     } else if (to_bus) {
-      bus_.write(target, gpu_bytes(source, copy.bytes));
+      bus_.write(to, bytes_at(from, copy.bytes));
     } else {
-      std::memmove(gpu_bytes(target, copy.bytes).data(), gpu_bytes(source, copy.bytes).data(), copy.bytes);
+      std::memmove(bytes_at(to, copy.bytes).data(), bytes_at(from, copy.bytes).data(), copy.bytes);
     }
   }
 
   Counters& counters = chip_.ledger.charge(kNoKernel);
-  const std::uint64_t sectors = rows * divide_up(copy.bytes, kSectorBytes);
-  counters[Counter::dram_read_sectors] += from_bus ? 0 : sectors;
-  counters[Counter::dram_write_sectors] += to_bus ? 0 : sectors;
+  counters[Counter::dram_read_sectors] += from_bus ? 0 : source.sectors();
+  counters[Counter::dram_write_sectors] += to_bus ? 0 : target.sectors();
   counters[Counter::host_link_bytes] += from_bus || to_bus ? bytes : 0;
 }
 
 void CopyEngines::fill(const wl_fill& fill) {
   if (fill.bytes == 0) return;
-  const std::uint64_t rows = std::max<std::uint64_t>(fill.rows, 1);
-  check_rows(fill.target, fill.bytes, rows, fill.pitch);
-  take_engine(Route::within_gpu, dram_ns(rows * fill.bytes));
-  for (std::uint64_t row = 0; row < rows; ++row) {
-    std::memset(gpu_bytes(fill.target + row * fill.pitch, fill.bytes).data(), fill.value, fill.bytes);
+  const std::uint32_t value_bytes = std::max(fill.value_bytes, 1U);
+  if (sizeof fill.value % value_bytes != 0 || fill.bytes % value_bytes != 0) {
+    throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("values of {} bytes cannot fill {}", value_bytes, fill.bytes));
   }
-  chip_.ledger.charge(kNoKernel)[Counter::dram_write_sectors] += rows * divide_up(fill.bytes, kSectorBytes);
+  const wl_slices slices = read_slices(fill.slices);
+  const Box target{fill.target, fill.bytes,   std::max<std::uint64_t>(fill.rows, 1),
+                   fill.pitch,  slices.count, slices.target_pitch};
+  bytes_at(target.first, target.span());
+  take_engine(Route::within_gpu, dram_ns(target.all_rows() * fill.bytes));
+  for (std::uint64_t row = 0; row < target.all_rows(); ++row) {
+    repeat(fill.value, value_bytes, bytes_at(target.row(row), fill.bytes));
+  }
+  chip_.ledger.charge(kNoKernel)[Counter::dram_write_sectors] += target.sectors();
 }
 
 void CopyEngines::clear() { std::ranges::fill(free_from_, sc_core::SC_ZERO_TIME); }
 
-std::span<std::byte> CopyEngines::gpu_bytes(std::uint64_t address, std::uint64_t bytes) {
-  const std::optional<isa::Region> region = chip_.memory.nearest(address);
-  if (region && region->contains(address, bytes)) return {region->data + (address - region->address), bytes};
-  const std::uint64_t stray = region && region->contains(address, 1) ? region->address + region->size : address;
-  throw DeviceFault(WL_FAULT_ILLEGAL_ADDRESS,
-                    fmt::format("a copy or fill of {} bytes at {:#x} reaches {:#x}, {}", bytes, address, stray,
-                                isa::describe_position(stray, region)));
+wl_slices CopyEngines::read_slices(std::uint64_t address) {
+  wl_slices slices{};
+  if (address != 0) bus_.read(address, std::as_writable_bytes(std::span(&slices, 1)));
+  slices.count = std::max<std::uint64_t>(slices.count, 1);
+  return slices;
 }
 
-void CopyEngines::check_rows(std::uint64_t address, std::uint64_t bytes, std::uint64_t rows, std::uint64_t pitch) {
-  const __uint128_t span = __uint128_t{rows - 1} * std::max(pitch, bytes) + bytes;
-  gpu_bytes(address, static_cast<std::uint64_t>(std::min<__uint128_t>(span, UINT64_MAX)));
+std::span<std::byte> CopyEngines::bytes_at(std::uint64_t address, std::uint64_t bytes) {
+  return gpu_bytes(chip_.memory, address, bytes, "a copy or fill");
 }
 
 double CopyEngines::dram_ns(std::uint64_t bytes) const {

@@ -25,8 +25,8 @@ class CopyEngines {
  private:
   enum class Route : std::uint8_t { from_host, to_host, within_gpu };
 
-  std::span<std::byte> gpu_bytes(std::uint64_t address, std::uint64_t bytes);
-  void check_rows(std::uint64_t address, std::uint64_t bytes, std::uint64_t rows, std::uint64_t pitch);
+  wl_slices read_slices(std::uint64_t address);
+  std::span<std::byte> bytes_at(std::uint64_t address, std::uint64_t bytes);
   [[nodiscard]] double dram_ns(std::uint64_t bytes) const;
   void take_engine(Route route, double ns);
 

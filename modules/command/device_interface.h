@@ -36,7 +36,8 @@ struct wl_ring {
   uint32_t produced; /* Slots written so far. For a stream, this is its doorbell. */
   uint32_t consumed; /* Slots done with. A packet counts once it has finished. */
   uint32_t label;    /* The number that reports give the stream. */
-  uint32_t reserved[2];
+  uint32_t resumed;  /* How many WL_OP_PAUSE packets software has answered. */
+  uint32_t reserved;
 };
 
 struct wl_properties {
@@ -56,6 +57,7 @@ struct wl_properties {
   uint32_t shared_kib;
   uint32_t shared_granule_bytes;
   uint32_t shared_reserved_bytes;
+  uint32_t singles_per_double; /* How many times faster single precision is. */
 };
 
 /* A stream runs its packets one after another. Memory that a packet points to must stay until it has finished. */
@@ -70,14 +72,23 @@ enum wl_opcode {
   WL_OP_FILL,
   WL_OP_SIGNAL, /* Answered by a WL_RECORD_SIGNAL. */
   WL_OP_WAIT,
-  WL_OP_FLUSH /* Writes back and empties the L2. */
+  WL_OP_FLUSH, /* Writes back and empties the L2. */
+  WL_OP_PAUSE, /* Sends a WL_RECORD_PAUSED, and holds the stream until software adds one to its `resumed`. */
+  WL_OP_STORE,
+  WL_OP_POLL,
+  WL_OP_SET_HEAP,     /* Gives kernels' malloc a mapped range, aligned to 16 bytes, in a wl_map without a backing. */
+  WL_OP_UNLOAD_MODULE /* Reads the module of a wl_place_module, none of whose kernels may be running. */
 };
 
 enum wl_packet_flag {
-  WL_FLAG_SOURCE_ON_BUS = 1,      /* For a copy: the source is a bus address. For a map: the backing is. */
-  WL_FLAG_TARGET_ON_BUS = 2,      /* For a copy whose source is not. */
-  WL_FLAG_REGISTERS_ESTIMATED = 4 /* For a launch: reports will not credit the count to the real assembler. */
+  WL_FLAG_SOURCE_ON_BUS = 1,       /* For a copy: the source is a bus address. For a map: the backing is. */
+  WL_FLAG_TARGET_ON_BUS = 2,       /* For a copy whose source is not. */
+  WL_FLAG_REGISTERS_ESTIMATED = 4, /* For a launch: reports will not credit the count to the real assembler. */
+  WL_FLAG_SURVIVE_BAD_CODE = 8     /* For loading and finding code: answer with a WL_RECORD_BAD_CODE, not a fault. */
 };
+
+/* The top byte of a launch's flags. Blocks of a more urgent kernel are dealt first. */
+#define WL_URGENCY_SHIFT 24
 
 struct wl_map {
   uint64_t address; /* GPU address; the only field that WL_OP_UNMAP reads. */
@@ -109,7 +120,20 @@ struct wl_launch {
   uint32_t grid[3];
   uint32_t block[3];
   uint32_t dynamic_shared_bytes;
-  uint32_t registers; /* Per thread. 0 takes the function's estimate. */
+  uint32_t registers;   /* Per thread. 0 takes the function's estimate. */
+  uint32_t stack_bytes; /* Per thread, for a function that needs a stack. 0 takes 1 KiB. */
+  /* If not 0, the launch is cooperative, and its whole grid must fit on the GPU. This is the GPU address of
+   * WL_GRID_WORKSPACE_BYTES for its barrier, which the GPU clears. */
+  uint64_t grid_workspace;
+};
+
+#define WL_GRID_WORKSPACE_BYTES 8u
+
+/* Repeats the rows of a copy or fill, all as one transfer. */
+struct wl_slices {
+  uint64_t count;
+  uint64_t target_pitch;
+  uint64_t source_pitch;
 };
 
 /* A copy or fill covers `rows` rows of `bytes` each, which start a pitch apart. No rows count as one. */
@@ -120,6 +144,7 @@ struct wl_copy {
   uint64_t rows;
   uint64_t target_pitch;
   uint64_t source_pitch;
+  uint64_t slices; /* Bus address of a wl_slices, or 0. */
 };
 
 struct wl_fill {
@@ -127,7 +152,24 @@ struct wl_fill {
   uint64_t bytes;
   uint64_t rows;
   uint64_t pitch;
-  uint8_t value;
+  uint32_t value;
+  uint32_t value_bytes; /* 1, 2 or 4, which must divide `bytes`. 0 counts as 1. */
+  uint64_t slices;
+};
+
+enum wl_comparison {
+  WL_AT_LEAST = 0, /* The word less the value, read as signed, is not negative. */
+  WL_EQUAL,
+  WL_ANY_BIT_SHARED,
+  WL_ANY_BIT_CLEAR_IN_BOTH
+};
+
+/* WL_OP_STORE writes the value. WL_OP_POLL holds its stream until the word compares with it. */
+struct wl_word {
+  uint64_t address; /* GPU address. */
+  uint64_t value;
+  uint32_t bytes; /* 4 or 8. */
+  uint32_t comparison;
 };
 
 struct wl_signal {
@@ -153,6 +195,7 @@ struct wl_packet {
     struct wl_fill fill;
     struct wl_signal signal;
     struct wl_wait wait;
+    struct wl_word word;
   };
 };
 
@@ -163,7 +206,9 @@ enum wl_record_type {
   WL_RECORD_FUNCTION, /* Tail: a wl_parameter for each parameter. */
   WL_RECORD_PRINT,    /* Tail: what a kernel's printf wrote. */
   WL_RECORD_WARNING,  /* Tail: a message. */
-  WL_RECORD_FAULT     /* Tail: a message. */
+  WL_RECORD_FAULT,    /* Tail: a message. */
+  WL_RECORD_PAUSED,
+  WL_RECORD_BAD_CODE /* Tail: a message. */
 };
 
 enum wl_fault {
@@ -175,7 +220,8 @@ enum wl_fault {
   WL_FAULT_MISALIGNED_ADDRESS,
   WL_FAULT_TRAP,
   WL_FAULT_ASSERTION,
-  WL_FAULT_DEADLOCK
+  WL_FAULT_DEADLOCK,
+  WL_FAULT_STACK_OVERFLOW
 };
 
 #define WL_NO_FUNCTION 0xffffffffu
@@ -203,6 +249,7 @@ struct wl_function_record {
   uint32_t local_bytes;
   uint32_t estimated_registers;
   uint32_t max_block_threads; /* 0 if the function sets no bound. */
+  uint32_t uses_heap;         /* 1 if it calls malloc or free, and so needs WL_OP_SET_HEAP. */
 };
 
 struct wl_parameter {

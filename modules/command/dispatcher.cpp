@@ -12,7 +12,10 @@ struct Dispatcher::Job : Launch {
     Cycle since = 0;
   };
 
+  [[nodiscard]] bool has_started() const { return id != kNoKernel; }
+
   KernelRun run;
+  Scheduling scheduling;
   std::unique_ptr<isa::Grid> owned_grid;
   std::uint64_t dealt = 0;
   std::uint64_t drained = 0;
@@ -107,7 +110,8 @@ Dispatcher::~Dispatcher() = default;
 
 BlockInitiatorSocket& Dispatcher::to_sm(unsigned index) { return sms_.at(index)->socket; }
 
-void Dispatcher::run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid) {
+void Dispatcher::run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid,
+                     Scheduling scheduling) {
   const auto job = jobs_.emplace(jobs_.end());
   job->info = &info;
   job->grid = grid.get();
@@ -116,7 +120,9 @@ void Dispatcher::run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr
   job->run = std::move(run);
   job->owned_grid = std::move(grid);
   job->on_sm.resize(sms_.size());
-  waiting_.push_back(&*job);
+  job->scheduling = scheduling;
+  const auto is_less_urgent = [&](const Job* other) { return other->scheduling.urgency < scheduling.urgency; };
+  waiting_.insert(std::ranges::find_if(waiting_, is_less_urgent), &*job);
   wake_soon();
 
   sc_core::wait(job->finished);
@@ -130,16 +136,20 @@ void Dispatcher::abort() {
   ending_.clear();
   jobs_.clear();
   running_ = 0;
+  dealing_ = nullptr;
   offer_all();
 }
 
 void Dispatcher::tick(Cycle now) {
   for (; !ending_.empty() && ending_.front()->due <= now; ending_.pop_front()) finish(*ending_.front(), now);
-  if (waiting_.empty()) return;
+  Job* next = next_job();
+  if (next == nullptr) return;
+  if (dealing_ != nullptr && dealing_ != next) offer_all();
+  dealing_ = next;
 
-  Job& job = *waiting_.front();
-  if (job.id == kNoKernel) {
-    if (running_ < config_.max_kernels && sm_with_room(job) != nullptr) start(job, now);
+  Job& job = *next;
+  if (!job.has_started()) {
+    if (sm_with_room(job) != nullptr) start(job, now);
     return;
   }
   if (now < job.due) return;
@@ -147,10 +157,18 @@ void Dispatcher::tick(Cycle now) {
     if (!deal_block(job, now)) return;
   }
   if (job.dealt == job.run.grid.count()) {
-    waiting_.pop_front();
+    std::erase(waiting_, &job);
+    dealing_ = nullptr;
     offer_all();
   }
   wake_soon();
+}
+
+Dispatcher::Job* Dispatcher::next_job() {
+  if (dealing_ != nullptr && dealing_->scheduling.cooperative && dealing_->has_started()) return dealing_;
+  const auto may_run = [this](const Job* job) { return job->has_started() || running_ < config_.max_kernels; };
+  const auto job = std::ranges::find_if(waiting_, may_run);
+  return job == waiting_.end() ? nullptr : *job;
 }
 
 void Dispatcher::start(Job& job, Cycle now) {

@@ -16,8 +16,14 @@
 
 namespace warpline {
 
-/// Starts kernels in the order in which streams hand them over, and deals their blocks to the SMs in turn. A kernel
-/// starts once the earlier ones have no blocks left to deal and one of its own fits, so it shares what they leave.
+struct Scheduling {
+  unsigned urgency = 0;
+  bool cooperative = false;  // Its blocks wait for each other, so once it has started no kernel may overtake it.
+};
+
+/// Starts kernels by urgency and then in the order in which streams hand them over, and deals their blocks to the SMs
+/// in turn. A kernel starts once those ahead of it have no blocks left to deal and one of its own fits, so it shares
+/// what they leave. A block that has started is never displaced.
 class Dispatcher final : public sc_core::sc_module, private Clocked {
  public:
   sc_core::sc_port<KernelMonitor, 0, sc_core::SC_ZERO_OR_MORE_BOUND> monitors{"monitors"};
@@ -33,7 +39,7 @@ class Dispatcher final : public sc_core::sc_module, private Clocked {
 
   /// Blocks the calling thread until the kernel has finished. At least one of its blocks must fit on an SM.
   /// `run` says what to launch; the dispatcher fills in its id, occupancy and times.
-  void run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid);
+  void run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid, Scheduling scheduling);
   /// Drops every kernel. The threads that wait for them are never woken.
   void abort();
 
@@ -42,6 +48,7 @@ class Dispatcher final : public sc_core::sc_module, private Clocked {
   class SmPort;
 
   void tick(Cycle now) override;
+  Job* next_job();
   void start(Job& job, Cycle now);
   void finish(Job& job, Cycle now);
   bool deal_block(Job& job, Cycle now);
@@ -54,10 +61,11 @@ class Dispatcher final : public sc_core::sc_module, private Clocked {
   const SmResources resources_;
   FaultHandler on_fault_;
   std::vector<std::unique_ptr<SmPort>> sms_;
-  std::deque<SmPort*> candidates_;  // Whose turn is next, without those known to have no room for the first job.
+  std::deque<SmPort*> candidates_;  // Whose turn is next, without those known to have no room for `dealing_`.
 
   std::list<Job> jobs_;
-  std::deque<Job*> waiting_;  // With blocks left to deal. Only the first may have started.
+  std::deque<Job*> waiting_;  // With blocks left to deal; the most urgent first.
+  Job* dealing_ = nullptr;
   std::deque<Job*> ending_;
   unsigned running_ = 0;
 };

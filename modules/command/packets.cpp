@@ -2,15 +2,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "warpline/command/command_processor.h"
+#include "warpline/command/gpu_bytes.h"
 #include "warpline/command/kernel_environment.h"
 #include "warpline/command/ring.h"
 #include "warpline/isa/demangle.h"
 
 namespace warpline {
 namespace {
+
+constexpr double kPollPeriodNs = 500;
 
 void wait_ns(double ns) { sc_core::wait(ns, sc_core::SC_NS); }
 
@@ -32,10 +36,12 @@ bool is_within(const isa::Dim3& size, double most) {
   return count >= 1 && count <= most;
 }
 
-void check_that_it_fits(const KernelRun& run, const SmResources& sm) {
-  if (is_within(run.grid, 0x1p63) && is_within(run.block, sm.max_block_threads) &&
-      sm.blocks_per_sm(sm.footprint(run.block.count(), run.registers, run.shared_bytes)) != 0) {
-    return;
+void check_that_it_fits(const KernelRun& run, bool cooperative, const DeviceShape& gpu) {
+  const SmResources& sm = gpu.sm;
+  if (is_within(run.grid, 0x1p63) && is_within(run.block, sm.max_block_threads)) {
+    const std::uint64_t blocks_per_sm =
+        sm.blocks_per_sm(sm.footprint(run.block.count(), run.registers, run.shared_bytes));
+    if (blocks_per_sm * gpu.sm_count >= (cooperative ? run.grid.count() : 1)) return;
   }
   throw DeviceFault(
       WL_FAULT_BAD_PACKET,
@@ -45,18 +51,40 @@ void check_that_it_fits(const KernelRun& run, const SmResources& sm) {
                   run.shared_bytes));
 }
 
+bool compares(std::uint64_t word, const wl_word& with) {
+  // Both move to the top of 64 bits, where the sign is.
+  const unsigned shift = 64 - 8 * with.bytes;
+  const std::uint64_t found = word << shift;
+  const std::uint64_t value = with.value << shift;
+  switch (with.comparison) {
+    case WL_AT_LEAST:
+      return static_cast<std::int64_t>(found - value) >= 0;
+    case WL_EQUAL:
+      return found == value;
+    case WL_ANY_BIT_SHARED:
+      return (found & value) != 0;
+    case WL_ANY_BIT_CLEAR_IN_BOTH:
+      return ~(found | value) >> shift != 0;
+    default:
+      throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("{} is no comparison", with.comparison));
+  }
+}
+
 }  // namespace
 
 void CommandProcessor::run_packet(Stream& stream) {
   std::optional<DeviceFault> fault;
+  wl_packet packet{};
   try {
-    wl_packet packet;
     dma.read(slot_address(stream.ring, stream.ring.consumed), std::as_writable_bytes(std::span(&packet, 1)));
     wait_ns(config_.packet_ns);
     execute(packet, stream);
   } catch (const DeviceFault& error) {
     fault = error;
   } catch (const isa::CodeError& error) {
+    if ((packet.flags & WL_FLAG_SURVIVE_BAD_CODE) != 0) {
+      return records_.post(new_record(WL_RECORD_BAD_CODE, stream.index), error.what());
+    }
     fault.emplace(WL_FAULT_BAD_CODE, error.what());
   }
   // Threads share the C++ runtime's record of caught exceptions, so none may be switched to from inside a handler.
@@ -74,6 +102,8 @@ void CommandProcessor::execute(const wl_packet& packet, Stream& stream) {
       return code_.load_module(packet.load_module, stream.index);
     case WL_OP_PLACE_MODULE:
       return code_.place_module(packet.place_module);
+    case WL_OP_UNLOAD_MODULE:
+      return code_.unload_module(packet.place_module.module);
     case WL_OP_FIND_FUNCTION:
       return code_.find_function(packet.find_function, stream.index);
     case WL_OP_LAUNCH:
@@ -90,6 +120,15 @@ void CommandProcessor::execute(const wl_packet& packet, Stream& stream) {
     case WL_OP_FLUSH:
       for (int i = 0; i < caches.size(); ++i) caches[i]->flush();
       return;
+    case WL_OP_PAUSE:
+      return pause(stream);
+    case WL_OP_STORE:
+      std::memcpy(bytes_of(packet.word).data(), &packet.word.value, packet.word.bytes);
+      return;
+    case WL_OP_POLL:
+      return poll(packet.word);
+    case WL_OP_SET_HEAP:
+      return heap_.place(packet.map.address, packet.map.bytes);
     default:
       throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("{} is no opcode", packet.opcode));
   }
@@ -110,20 +149,46 @@ void CommandProcessor::map(const wl_map& packet, std::uint32_t flags) {
 void CommandProcessor::launch(const wl_launch& packet, std::uint32_t flags, const Stream& stream) {
   const isa::Kernel& kernel = code_.function(packet.function);
   KernelRun run = describe(packet, flags, kernel.info(), stream.ring.label);
-  check_that_it_fits(run, shape_.sm);
+  const Scheduling scheduling{.urgency = flags >> WL_URGENCY_SHIFT, .cooperative = packet.grid_workspace != 0};
+  check_that_it_fits(run, scheduling.cooperative, shape_);
   std::vector<std::byte> arguments(kernel.info().parameter_bytes);
   dma.read(packet.arguments, arguments);
   wait_ns(config_.launch_ns);
 
-  KernelEnvironment environment(chip_, shape_.sm_count, records_, stream.index);
-  auto grid = kernel.launch({run.grid, run.block, packet.dynamic_shared_bytes}, std::move(arguments), environment);
-  dispatcher_.run(std::move(run), kernel.info(), std::move(grid));
+  if (scheduling.cooperative) {
+    std::ranges::fill(gpu_bytes(chip_.memory, packet.grid_workspace, WL_GRID_WORKSPACE_BYTES, "a grid's workspace"),
+                      std::byte{});
+  }
+  KernelEnvironment environment(chip_, shape_.sm_count, heap_, records_, stream.index);
+  isa::LaunchShape shape{run.grid, run.block, packet.dynamic_shared_bytes};
+  if (packet.stack_bytes != 0) shape.stack_bytes = packet.stack_bytes;
+  shape.grid_workspace = packet.grid_workspace;
+  shape.number = ++launches_;
+  auto grid = kernel.launch(shape, std::move(arguments), environment);
+  dispatcher_.run(std::move(run), kernel.info(), std::move(grid), scheduling);
 }
 
 void CommandProcessor::signal(const wl_signal& packet, const Stream& stream) {
   wl_record record = new_record(WL_RECORD_SIGNAL, stream.index);
   record.signal = {packet.value, static_cast<std::uint64_t>(now_ns()), chip_.clock(Domain::core).now()};
   records_.post(record);
+}
+
+void CommandProcessor::pause(const Stream& stream) {
+  records_.post(new_record(WL_RECORD_PAUSED, stream.index));
+  for (const std::uint32_t before = stream.ring.resumed; stream.ring.resumed == before;) wait(stream.written);
+}
+
+void CommandProcessor::poll(const wl_word& packet) {
+  for (std::uint64_t word = 0;; wait_ns(kPollPeriodNs)) {
+    std::memcpy(&word, bytes_of(packet).data(), packet.bytes);
+    if (compares(word, packet)) return;
+  }
+}
+
+std::span<std::byte> CommandProcessor::bytes_of(const wl_word& word) {
+  if (word.bytes == 4 || word.bytes == 8) return gpu_bytes(chip_.memory, word.address, word.bytes, "a stream's word");
+  throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("a word has 4 or 8 bytes, not {}", word.bytes));
 }
 
 }  // namespace warpline

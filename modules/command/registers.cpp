@@ -144,7 +144,8 @@ wl_properties CommandProcessor::properties() const {
           .register_granule = sm.register_granule,
           .shared_kib = sm.shared_kib,
           .shared_granule_bytes = sm.shared_granule_bytes,
-          .shared_reserved_bytes = sm.shared_reserved_bytes};
+          .shared_reserved_bytes = sm.shared_reserved_bytes,
+          .singles_per_double = shape_.singles_per_double};
 }
 
 }  // namespace warpline

@@ -16,7 +16,8 @@ Stream& Streams::operator[](std::uint16_t index) {
 }
 
 void Streams::ring_doorbell(Stream& stream) {
-  if (stream.has_thread || stream.ring.produced == stream.ring.consumed) return;
+  if (stream.has_thread) return stream.written.notify();
+  if (stream.ring.produced == stream.ring.consumed) return;
   stream.has_thread = true;
   if (!idle_.empty()) {
     idle_.back()->stream = &stream;

@@ -16,6 +16,7 @@ struct Stream {
   wl_ring ring{};
   bool has_thread = false;
   sc_core::sc_event advanced;
+  sc_core::sc_event written;  // By software, to one of its registers.
 };
 
 /// Gives each stream that has packets an SC_THREAD of its own. Threads are spawned on demand and pooled.
@@ -25,7 +26,7 @@ class Streams {
   explicit Streams(std::function<void(Stream&)> run_packet) : run_packet_(std::move(run_packet)) {}
 
   Stream& operator[](std::uint16_t index);
-  /// Sets the stream going if its ring holds anything.
+  /// After a write to its registers: sets the stream going if its ring holds anything.
   void ring_doorbell(Stream& stream);
   /// Blocks the calling thread until the stream's count of finished packets has reached `consumed`.
   void wait_for(std::uint16_t index, std::uint32_t consumed);

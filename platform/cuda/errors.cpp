@@ -44,6 +44,23 @@ constexpr Text kDescriptions[] = {
     {cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"},
     {cudaErrorMisalignedAddress, "misaligned address"},
     {cudaErrorLaunchFailure, "unspecified launch failure"},
+    {cudaErrorIllegalState, "the operation cannot be performed in the present state"},
+    {cudaErrorLossyQuery, "attempted introspection would be semantically lossy"},
+    {cudaErrorNotPermitted, "operation not permitted"},
+    {cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"},
+    {cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"},
+    {cudaErrorStreamCaptureInvalidated, "operation failed due to a previous error during capture"},
+    {cudaErrorStreamCaptureMerge, "operation would result in a merge of separate capture sequences"},
+    {cudaErrorStreamCaptureUnmatched, "capture was not ended in the same stream as it began"},
+    {cudaErrorStreamCaptureUnjoined, "capturing stream has unjoined work"},
+    {cudaErrorStreamCaptureIsolation, "dependency created on uncaptured work in another stream"},
+    {cudaErrorStreamCaptureImplicit, "operation would make the legacy stream depend on a capturing blocking stream"},
+    {cudaErrorCapturedEvent, "operation not permitted on an event last recorded in a capturing stream"},
+    {cudaErrorStreamCaptureWrongThread, "attempt to terminate a thread-local capture sequence from another thread"},
+    {cudaErrorGraphExecUpdateFailure,
+     "the graph update was not performed because it included changes which violated constraints specific to "
+     "instantiated graph update"},
+    {cudaErrorPeerAccessNotEnabled, "peer access has not been enabled"},
     {cudaErrorNotSupported, "operation not supported"},
     {cudaErrorUnknown, "unknown error"}};
 
@@ -71,9 +88,34 @@ cudaError_t code_of(driver::Status status) {
       return cudaErrorHostMemoryAlreadyRegistered;
     case Status::not_pinned:
       return cudaErrorHostMemoryNotRegistered;
+    case Status::illegal_state:
+      return cudaErrorIllegalState;
+    case Status::not_supported:
+      return cudaErrorNotSupported;
+    case Status::too_large_to_cooperate:
+      return cudaErrorCooperativeLaunchTooLarge;
+    case Status::capture_unsupported:
+      return cudaErrorStreamCaptureUnsupported;
+    case Status::capture_invalidated:
+      return cudaErrorStreamCaptureInvalidated;
+    case Status::capture_merge:
+      return cudaErrorStreamCaptureMerge;
+    case Status::capture_unmatched:
+      return cudaErrorStreamCaptureUnmatched;
+    case Status::capture_unjoined:
+      return cudaErrorStreamCaptureUnjoined;
+    case Status::capture_isolation:
+      return cudaErrorStreamCaptureIsolation;
+    case Status::capture_implicit:
+      return cudaErrorStreamCaptureImplicit;
+    case Status::capture_wrong_thread:
+      return cudaErrorStreamCaptureWrongThread;
+    case Status::captured_event:
+      return cudaErrorCapturedEvent;
     case Status::bad_code:
       return cudaErrorInvalidPtx;
     case Status::illegal_address:
+    case Status::stack_overflow:
       return cudaErrorIllegalAddress;
     case Status::misaligned_address:
       return cudaErrorMisalignedAddress;

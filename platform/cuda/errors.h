@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -40,6 +41,19 @@ template <typename T>
 T& out(T* pointer) {
   if (pointer == nullptr) throw ApiError(cudaErrorInvalidValue);
   return *pointer;
+}
+
+/// An array of the program's, which may be null if it is empty.
+template <typename T>
+std::span<T> array_of(T* first, std::size_t count) {
+  require(first != nullptr || count == 0);
+  return {first, count};
+}
+
+/// For a result that the program need not ask for.
+template <typename T, typename Value>
+void give_if_wanted(T* result, const Value& value) {
+  if (result != nullptr) *result = value;
 }
 
 cudaError_t code_of(driver::Status status);

@@ -8,10 +8,18 @@
 namespace warpline::cuda {
 
 cudaStream_t handle_of(driver::StreamId stream);
-inline cudaEvent_t handle_of(driver::EventId event) { return reinterpret_cast<cudaEvent_t>(event); }
-
-inline driver::EventId event_of(cudaEvent_t handle) { return driver::EventId{driver::address_of(handle)}; }
 driver::StreamId stream_of(driver::Device& device, cudaStream_t handle, bool null_is_per_thread);
+
+#define WARPLINE_HANDLE(Handle, Id, id_of)                                        \
+  inline Handle handle_of(driver::Id id) { return reinterpret_cast<Handle>(id); } \
+  inline driver::Id id_of(Handle handle) { return driver::Id{driver::address_of(handle)}; }
+WARPLINE_HANDLE(cudaEvent_t, EventId, event_of)
+WARPLINE_HANDLE(cudaMemPool_t, PoolId, pool_of)
+WARPLINE_HANDLE(cudaGraph_t, GraphId, graph_of)
+WARPLINE_HANDLE(cudaGraphNode_t, NodeId, node_of)
+WARPLINE_HANDLE(cudaGraphExec_t, ExecutableId, executable_of)
+WARPLINE_HANDLE(cudaUserObject_t, UserObjectId, user_object_of)
+#undef WARPLINE_HANDLE
 
 /// The files named *_in_stream.cpp are compiled twice. The second time, CUDA's header gives their functions the names
 /// that `nvcc --default-stream per-thread` calls.

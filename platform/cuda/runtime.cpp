@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "warpline/driver/host_threads.h"
+
 // The linker sends the library's own requests for destructors here. Its statics must outlive the program's exit
 // handlers, which may call CUDA, and the kernels that are still to finish after those.
 extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }
@@ -59,6 +61,7 @@ cudaError_t inquire(const std::function<void(Device&)>& body) {
 }
 
 cudaError_t call(const std::function<void(Device&)>& body) {
+  if (driver::HostThreads::is_current()) return fail(cudaErrorNotPermitted);
   return inquire([&body](Device& device) {
     device.charge_api_call();
     body(device);

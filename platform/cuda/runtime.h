@@ -21,6 +21,7 @@ driver::Session& session();
 /// An inquiry takes no simulated time, and is answered even after a fault.
 cudaError_t inquire(const std::function<void(Device&)>& body);
 /// The same, for a call that costs the host's time and needs a device that has not stopped.
+/// As in CUDA, a host function may not make one.
 cudaError_t call(const std::function<void(Device&)>& body);
 /// A call that gives cudaErrorNotReady if `body` is false. That is an answer, so it is not kept as an error.
 cudaError_t ask_if_ready(const std::function<bool(Device&)>& body);

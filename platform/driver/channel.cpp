@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "warpline/driver/host.h"
+#include "warpline/driver/host_threads.h"
 #include "warpline/driver/listener.h"
 #include "warpline/driver/platform.h"
+#include "warpline/driver/turnstile.h"
+#include "warpline/driver/watchdog.h"
 
 namespace warpline::driver {
 namespace {
@@ -28,6 +31,8 @@ Status status_of(std::uint32_t fault) {
       return Status::trap;
     case WL_FAULT_ASSERTION:
       return Status::assertion;
+    case WL_FAULT_STACK_OVERFLOW:
+      return Status::stack_overflow;
     case WL_FAULT_DEADLOCK:
       return Status::deadlock;
     default:
@@ -37,27 +42,35 @@ Status status_of(std::uint32_t fault) {
 
 }  // namespace
 
-Channel::Channel(Host& host, Platform& platform, Listener& listener, std::optional<Cycle> max_cycles)
-    : host_(host),
-      platform_(platform),
-      listener_(listener),
-      max_cycles_(max_cycles),
-      records_(host),
-      control_(open_ring()) {}
+Channel::Channel(const Surroundings& surroundings)
+    : around_(surroundings), host_functions_(around_.threads), records_(around_.host), control_(open_ring()) {}
 
 PacketRing& Channel::open_ring() {
   if (rings_.size() == WL_MAX_STREAMS) throw Error(Status::out_of_memory, "every stream of the GPU is in use");
-  return rings_.emplace_back(host_, static_cast<std::uint32_t>(rings_.size()));
+  return rings_.emplace_back(around_.host, static_cast<std::uint32_t>(rings_.size()));
 }
 
 void Channel::submit(PacketRing& ring, const wl_packet& packet, Bytes payload) {
-  wait_for_room(ring);
+  check_running();
+  if (!ring.has_unsent()) unsent_.push_back(&ring);
   ring.push(packet, std::move(payload));
 }
 
 Timestamp Channel::signal(PacketRing& ring) {
-  wait_for_room(ring);
-  return ring.push_signal();
+  submit(ring, {.opcode = WL_OP_SIGNAL, .flags = 0, .signal = {.value = ring.submitted() + 1}});
+  return ring.expect_signal();
+}
+
+void Channel::call_host(PacketRing& ring, Callback callback) {
+  submit(ring, {.opcode = WL_OP_PAUSE, .flags = 0, .raw = {}});
+  host_functions_.add(ring, std::move(callback));
+  around_.watchdog.arm();
+}
+
+void Channel::hold_until(PacketRing& ring, Mark mark) {
+  if (mark.ring == nullptr || mark.ring == &ring || mark.ring->finished() >= mark.count) return;
+  const wl_wait wait{.stream = mark.ring->index(), .consumed = static_cast<std::uint32_t>(mark.count)};
+  submit(ring, {.opcode = WL_OP_WAIT, .flags = 0, .wait = wait});
 }
 
 std::vector<Record> Channel::ask(const wl_packet& packet) {
@@ -67,40 +80,73 @@ std::vector<Record> Channel::ask(const wl_packet& packet) {
 }
 
 void Channel::advance(Time duration) {
-  for (const Time end = Host::now() + duration; Host::now() < end;) step(end - Host::now());
+  around_.watchdog.feed();
+  for (const Time end = Host::now() + duration; Host::now() < end; step(end - Host::now())) send();
 }
 
-void Channel::await_progress() {
-  const bool was_still = Host::platform_is_still() && !host_.interrupt.read();
-  if (!step(kSlice) && was_still) stop(Status::deadlock, "the GPU has unfinished work, but nothing in it can move");
+void Channel::await_progress() { await_progress(kSlice); }
+
+void Channel::wait_for(const Timestamp& timestamp) {
+  for (flush_printed(); !*timestamp && await_progress(kSlice); flush_printed()) around_.turnstile.step_aside();
+}
+
+void Channel::wait_for_room(PacketRing& ring) {
+  // No interrupt announces room, and a long sleep would keep the host from its other streams.
+  while (!ring.has_room() && await_progress(kSlice / 4)) around_.turnstile.step_aside();
 }
 
 void Channel::flush_printed() {
-  if (!printed_.empty()) listener_.printed(std::exchange(printed_, {}));
+  if (!printed_.empty()) around_.listener.printed(std::exchange(printed_, {}));
 }
 
+void Channel::expect_polling() { around_.watchdog.arm(); }
+
+bool Channel::has_work() const { return !failure_ && !closed_ && std::ranges::any_of(rings_, &PacketRing::peek_busy); }
+
 Cycle Channel::cycle() {
-  const Cycle low = host_.read(WL_REG_CYCLE_LOW);
-  return low | Cycle{host_.read(WL_REG_CYCLE_HIGH)} << 32;
+  const Cycle low = around_.host.read(WL_REG_CYCLE_LOW);
+  return low | Cycle{around_.host.read(WL_REG_CYCLE_HIGH)} << 32;
 }
 
 void Channel::check_running() const {
   if (failure_) throw Error(*failure_);
 }
 
-void Channel::wait_for_room(PacketRing& ring) {
-  check_running();
-  // No interrupt announces room, and a long sleep could let the ring run dry.
-  while (!ring.has_room()) step(kSlice / 20);
+/// False if nothing more will ever happen.
+bool Channel::await_progress(Time limit) {
+  send();
+  if (host_functions_.any_blocked()) around_.host.settle();
+  const bool still = Host::platform_is_still() && !around_.host.interrupt.read();
+  if (still && host_functions_.any_unfinished()) {
+    if (closed_) return false;
+    if (host_functions_.any_blocked()) {
+      host_functions_.idle();  // With time standing still, a slow function changes no result.
+      around_.watchdog.feed();
+      return true;
+    }
+  }
+  if (!step(limit) && still) stop(Status::deadlock, "the GPU has unfinished work, but nothing in it can move");
+  return true;
 }
 
-/// Says whether the GPU interrupted.
-bool Channel::step(Time limit) {
+/// Doorbells are rung just before time passes, which to the GPU is the same as at once.
+void Channel::send() {
   check_running();
+  host_functions_.resume_finished();
+  for (PacketRing* ring : unsent_) ring->send();
+  std::erase_if(unsent_, [](const PacketRing* ring) { return !ring->has_unsent(); });
+}
+
+/// Says whether the GPU interrupted. Follows send().
+bool Channel::step(Time limit) {
+  if (host_functions_.any_blocked()) {
+    around_.listener.raced("a host function blocked while the GPU went on");
+    around_.threads.lose_patience();
+  }
   limit = std::min({limit, kSlice, time_to_cycle_bound()});
   bool interrupted = false;
   try {
-    interrupted = host_.sleep(limit);
+    interrupted = around_.host.sleep(limit);
   } catch (const std::exception& error) {
     stop(Status::internal, fmt::format("the simulation failed: {}", error.what()));
   }
@@ -108,20 +154,22 @@ bool Channel::step(Time limit) {
     for (Record& record : records_.take()) handle(std::move(record));
   }
   if (Host::now() >= next_publication_) {
-    platform_.publish_results();
+    around_.platform.publish_results();
     next_publication_ = Host::now() + kSlice;
   }
+  around_.watchdog.feed();
   return interrupted;
 }
 
 Time Channel::time_to_cycle_bound() {
-  if (!max_cycles_) return Time::max();
+  if (!around_.max_cycles) return Time::max();
   const Cycle now = cycle();
-  if (now >= *max_cycles_) {
-    stop(Status::cycle_bound, fmt::format("the run reached its bound of {} cycles (--max-cycles)", *max_cycles_));
+  if (now >= *around_.max_cycles) {
+    stop(Status::cycle_bound,
+         fmt::format("the run reached its bound of {} cycles (--max-cycles)", *around_.max_cycles));
   }
-  const std::chrono::duration<double, std::milli> left{static_cast<double>(*max_cycles_ - now) /
-                                                       host_.read(WL_REG_CORE_KHZ)};
+  const std::chrono::duration<double, std::milli> left{static_cast<double>(*around_.max_cycles - now) /
+                                                       around_.host.read(WL_REG_CORE_KHZ)};
   return left < kSlice ? std::chrono::floor<Time>(left) : kSlice;
 }
 
@@ -129,11 +177,15 @@ void Channel::handle(Record record) {
   switch (record.head.type) {
     case WL_RECORD_SIGNAL:
       return rings_[record.head.stream].signalled(record.head.signal);
+    case WL_RECORD_PAUSED:
+      flush_printed();
+      if (!closed_) host_functions_.start(rings_[record.head.stream]);
+      return;
     case WL_RECORD_PRINT:
       printed_ += record.tail;
       return;
     case WL_RECORD_WARNING:
-      return listener_.warned(record.tail);
+      return around_.listener.warned(record.tail);
     case WL_RECORD_FAULT:
       stop(status_of(record.head.fault), record.tail);
     default:
@@ -142,10 +194,12 @@ void Channel::handle(Record record) {
 }
 
 void Channel::stop(Status status, const std::string& message) {
+  check_running();
   failure_.emplace(status, message);
   flush_printed();
-  platform_.publish_results();
-  listener_.stopped(*failure_);
+  around_.platform.publish_results();
+  around_.listener.stopped(*failure_);
+  if (!closed_) host_functions_.abandon(status);
   throw Error(*failure_);
 }
 

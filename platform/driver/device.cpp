@@ -4,23 +4,41 @@
 #include <deque>
 
 #include "warpline/config/gpu_config.h"
+#include "warpline/driver/captures.h"
 #include "warpline/driver/channel.h"
+#include "warpline/driver/events.h"
+#include "warpline/driver/executables.h"
+#include "warpline/driver/graph_memory.h"
 #include "warpline/driver/host.h"
+#include "warpline/driver/host_threads.h"
+#include "warpline/driver/issuer.h"
+#include "warpline/driver/limits.h"
+#include "warpline/driver/pools.h"
+#include "warpline/driver/queues.h"
+#include "warpline/driver/watchdog.h"
 
 namespace warpline::driver {
 
-/// All that a reset drops.
+/// All that a reset drops. Each part uses only those above it.
 struct Device::Context {
-  explicit Context(Device& device)
-      : channel(*device.host_, *device.platform_, device.listener_, device.max_cycles_),
-        streams(channel, device.turnstile_, device.last_stream_number_),
-        memory(channel, streams, device.properties_.memory_bytes),
-        transfers(memory, streams) {}
+  explicit Context(Device& owner) : device(owner) {}
 
-  Channel channel;
-  Streams streams;
-  Memory memory;
-  Transfers transfers;
+  Device& device;
+  Channel channel{{*device.host_, *device.platform_, device.listener_, device.turnstile_, *device.watchdog_,
+                   *device.threads_, device.max_cycles_}};
+  Queues queues{channel};
+  Events events;
+  UserObjects user_objects{*device.threads_};
+  Graphs graphs;
+  Captures captures{graphs};
+  Memory memory{channel, queues, captures, device.properties_.memory_bytes};
+  GraphMemory graph_memory{memory};
+  Limits limits{channel, memory, device.properties_};
+  Issuer issuer{channel, events, memory, graph_memory, limits};
+  Streams streams{channel, queues, events, captures, issuer, device.last_stream_number_};
+  Transfers transfers{memory, streams, captures};
+  Pools pools{channel, streams, captures, memory, graph_memory};
+  Executables executables{channel, queues, streams, issuer, graphs, graph_memory};
   std::deque<Module> modules;
 };
 
@@ -31,29 +49,62 @@ Device::Device(const GpuConfig& config, const GpuOptions& gpu_options, const Dev
       host_(std::make_unique<Host>("host")),
       platform_(options.make_platform(*host_, config, gpu_options)),
       properties_(Properties::read(*host_)),
+      threads_(std::make_unique<HostThreads>()),
+      watchdog_(std::make_unique<Watchdog>(
+          turnstile_, std::chrono::milliseconds{options.has_watchdog ? config.host.watchdog_ms : 0},
+          [this] { return rescue(); })),
       context_(std::make_unique<Context>(*this)) {}
 
-Device::~Device() = default;
+Device::~Device() { watchdog_->dismiss(); }
 
 void Device::charge_api_call() {
   context_->channel.check_running();
+  if (first_caller_ == std::thread::id{}) first_caller_ = std::this_thread::get_id();
+  if (first_caller_ != std::this_thread::get_id()) listener_.raced("several host threads used the GPU");
   advance(api_call_time_);
 }
 
 Memory& Device::memory() { return context_->memory; }
 Streams& Device::streams() { return context_->streams; }
 Transfers& Device::transfers() { return context_->transfers; }
+Limits& Device::limits() { return context_->limits; }
+Pools& Device::pools() { return context_->pools; }
+Graphs& Device::graphs() { return context_->graphs; }
+Captures& Device::captures() { return context_->captures; }
+Executables& Device::executables() { return context_->executables; }
+GraphMemory& Device::graph_memory() { return context_->graph_memory; }
+UserObjects& Device::user_objects() { return context_->user_objects; }
 
 Module& Device::load(std::string_view ptx, std::string_view file_name) {
+  try {
+    return try_load(ptx, file_name);
+  } catch (const Error& error) {
+    if (error.status() == Status::bad_code) context_->channel.stop(error.status(), error.what());
+    throw;
+  }
+}
+
+Module& Device::try_load(std::string_view ptx, std::string_view file_name) {
   return context_->modules.emplace_back(context_->channel, memory(), streams(), properties_, ptx, file_name);
 }
 
+void Device::unload(Module& module) {
+  context_->queues.drain_all();
+  module.unload();
+}
+
 void Device::synchronize() {
-  streams().synchronize_all();
+  context_->queues.drain_all();
   platform_->publish_results();
 }
 
+void Device::close() {
+  context_->channel.close();
+  synchronize();
+}
+
 void Device::reset() {
+  turnstile_.outwait_interrupted_turns();
   host_->pulse_reset();
   context_ = std::make_unique<Context>(*this);
 }
@@ -66,7 +117,21 @@ Cycle Device::cycle() { return context_->channel.cycle(); }
 std::uint32_t Device::read_register(std::uint32_t offset) { return host_->read(offset); }
 void Device::write_register(std::uint32_t offset, std::uint32_t value) { host_->write(offset, value); }
 
+/// Runs the GPU until it has finished or a thread wants a turn, if the host could be waiting for what it does.
+bool Device::rescue() {
+  Channel& channel = context_->channel;
+  if (!(memory().is_shared_with_host() || channel.has_host_functions()) || !channel.has_work()) return false;
+  listener_.raced("the GPU ran on while the host made no API call (host.watchdog_ms)");
+  try {
+    while (channel.has_work() && !turnstile_.has_queue()) channel.await_progress();
+  } catch (const Error&) {
+    // The listener has heard, and the next API call throws it again.
+  }
+  return true;
+}
+
 void Device::check_sizes(const Function& function, const std::vector<std::size_t>& sizes) {
+  function.check_runnable();
   if (!std::ranges::equal(function.parameters(), sizes, {}, &wl_parameter::bytes)) {
     throw Error(Status::invalid_value, "the arguments do not have the sizes of the function's parameters");
   }

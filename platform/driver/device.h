@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "warpline/driver/error.h"
@@ -19,10 +20,20 @@
 
 namespace warpline::driver {
 
+class Executables;
+class GraphMemory;
+class Graphs;
+class HostThreads;
+class Limits;
+class Pools;
+class UserObjects;
+class Watchdog;
+
 struct DeviceOptions {
   std::optional<Cycle> max_cycles = {};
   Listener* listener = nullptr;
   PlatformFactory make_platform = make_default_platform;
+  bool has_watchdog = false;  // It takes turns from a thread of its own, so every other user must take turns too.
 };
 
 /// Builds a platform and drives its GPU as firmware would. SystemC elaborates once, so a process can have only one.
@@ -46,11 +57,23 @@ class Device {
   [[nodiscard]] Memory& memory();
   [[nodiscard]] Streams& streams();
   [[nodiscard]] Transfers& transfers();
-  /// `file_name` is what messages call the text.
+  [[nodiscard]] Limits& limits();
+  [[nodiscard]] Pools& pools();
+  [[nodiscard]] Graphs& graphs();
+  [[nodiscard]] Captures& captures();
+  [[nodiscard]] Executables& executables();
+  [[nodiscard]] GraphMemory& graph_memory();
+  [[nodiscard]] UserObjects& user_objects();
+  /// `file_name` is what messages call the text. Malformed code stops the device, unless it is only tried.
   Module& load(std::string_view ptx, std::string_view file_name = "module.ptx");
+  Module& try_load(std::string_view ptx, std::string_view file_name);
+  /// Waits for all work first. The module and its functions stay as objects, but nothing of them can be used.
+  void unload(Module& module);
 
   /// Waits for all work, and brings the GPU's observer up to date.
   void synchronize();
+  /// The same for a program that is ending. It leaves the streams that wait for a host function as they are.
+  void close();
   /// Drops every allocation, module, stream and event, and any fault.
   void reset();
   /// What has stopped the device, if anything has.
@@ -86,6 +109,7 @@ class Device {
  private:
   struct Context;
 
+  bool rescue();
   static void check_sizes(const Function& function, const std::vector<std::size_t>& sizes);
 
   Listener default_listener_;
@@ -97,6 +121,9 @@ class Device {
   std::unique_ptr<Platform> platform_;
   Properties properties_;
   std::uint32_t last_stream_number_ = 0;
+  std::thread::id first_caller_;
+  std::unique_ptr<HostThreads> threads_;
+  std::unique_ptr<Watchdog> watchdog_;
   std::unique_ptr<Context> context_;
 };
 

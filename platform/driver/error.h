@@ -15,12 +15,25 @@ enum class Status : std::uint8_t {
   out_of_registers,
   already_pinned,
   not_pinned,
+  illegal_state,
+  not_supported,  // By CUDA either.
+  too_large_to_cooperate,
+  capture_unsupported,
+  capture_invalidated,
+  capture_merge,
+  capture_unmatched,
+  capture_unjoined,
+  capture_isolation,
+  capture_implicit,
+  capture_wrong_thread,
+  captured_event,
   // The device has stopped: everything that needs it throws the same error again.
   bad_code,
   illegal_address,
   misaligned_address,
   trap,
   assertion,
+  stack_overflow,
   deadlock,
   cycle_bound,
   internal
@@ -34,5 +47,9 @@ class Error : public std::runtime_error {
  private:
   Status status_;
 };
+
+inline void check(bool condition, const char* otherwise, Status status = Status::invalid_value) {
+  if (!condition) throw Error(status, otherwise);
+}
 
 }  // namespace warpline::driver

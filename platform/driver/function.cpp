@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "warpline/driver/error.h"
+#include "warpline/driver/channel.h"
 #include "warpline/driver/streams.h"
 #include "warpline/isa/demangle.h"
 
@@ -20,33 +20,61 @@ std::string text_of(isa::Dim3 size) { return fmt::format("({}, {}, {})", size.x,
 
 }  // namespace
 
-Function::Function(Streams& streams, const Properties& gpu, std::string name, const wl_function_record& record,
-                   std::vector<wl_parameter> parameters)
-    : streams_(streams),
+Function::Function(Channel& channel, Streams& streams, const Properties& gpu, std::string name, const Record& answer)
+    : channel_(channel),
+      streams_(streams),
       gpu_(gpu),
       name_(std::move(name)),
-      record_(record),
-      parameters_(std::move(parameters)),
-      max_dynamic_shared_bytes_(std::max(gpu.default_shared_bytes(), static_shared_bytes()) - static_shared_bytes()) {}
+      record_(answer.head.function),
+      max_dynamic_shared_bytes_(std::max(gpu.default_shared_bytes(), static_shared_bytes()) - static_shared_bytes()) {
+  if (answer.head.type == WL_RECORD_BAD_CODE) {
+    refusal_ = answer.tail;
+  } else {
+    parameters_.resize(answer.tail.size() / sizeof(wl_parameter));
+    std::ranges::copy(answer.tail, reinterpret_cast<char*>(parameters_.data()));
+  }
+}
 
-void Function::launch(const Launch& launch, std::span<const void* const> arguments) const {
-  check(launch);
-  if (arguments.size() != parameters_.size()) {
+KernelCall Function::call(const Launch& launch, std::span<const void* const> arguments) const {
+  if (!refusal_ && arguments.size() != parameters_.size()) {
     throw Error(Status::invalid_value,
                 fmt::format("{} takes {} arguments, not {}", name_, parameters_.size(), arguments.size()));
   }
   Bytes packed(record_.parameter_bytes);
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    driver::check(arguments[i] != nullptr, "an argument is missing");
     std::memcpy(packed.data() + parameters_[i].offset, arguments[i], parameters_[i].bytes);
   }
-  const wl_launch packet{.arguments = address_of(packed.data()),
+  return call(launch, std::move(packed));
+}
+
+KernelCall Function::call(const Launch& launch, Bytes arguments) const {
+  if (!refusal_) check(launch);
+  driver::check(parameters_.empty() || arguments.size() >= parameters_.back().offset + parameters_.back().bytes,
+                "the arguments end before the last parameter does");
+  arguments.resize(record_.parameter_bytes);
+  return {this, launch, std::move(arguments)};
+}
+
+void Function::launch(const Launch& launch, std::span<const void* const> arguments) const {
+  streams_.submit(launch.stream, call(launch, arguments));
+}
+
+void Function::check_runnable() const {
+  if (refusal_) channel_.stop(Status::bad_code, *refusal_);
+}
+
+wl_packet Function::packet(const Launch& launch) const {
+  const wl_launch packet{.arguments = 0,
                          .function = record_.function,
                          .grid = {launch.grid.x, launch.grid.y, launch.grid.z},
                          .block = {launch.block.x, launch.block.y, launch.block.z},
                          .dynamic_shared_bytes = static_cast<std::uint32_t>(launch.dynamic_shared_bytes),
-                         .registers = registers_for(static_cast<std::uint32_t>(launch.block.count()))};
-  const std::uint32_t flags = real_registers_ ? 0 : WL_FLAG_REGISTERS_ESTIMATED;
-  streams_.submit(launch.stream, {.opcode = WL_OP_LAUNCH, .flags = flags, .launch = packet}, std::move(packed));
+                         .registers = registers_for(static_cast<std::uint32_t>(launch.block.count())),
+                         .stack_bytes = 0,
+                         .grid_workspace = 0};
+  return {
+      .opcode = WL_OP_LAUNCH, .flags = real_registers_ ? 0U : unsigned{WL_FLAG_REGISTERS_ESTIMATED}, .launch = packet};
 }
 
 void Function::allow_dynamic_shared(std::uint64_t bytes) {
@@ -68,6 +96,13 @@ std::uint32_t Function::blocks_per_sm(std::uint32_t threads, std::uint64_t dynam
   if (threads > thread_bound() || dynamic_shared_bytes > max_dynamic_shared_bytes_) return 0;
   const auto shared_bytes = static_cast<std::uint32_t>(static_shared_bytes() + dynamic_shared_bytes);
   return gpu_.sm.blocks_per_sm(gpu_.sm.footprint(threads, registers_for(threads), shared_bytes));
+}
+
+std::optional<std::uint32_t> Function::dynamic_shared_bytes_for(std::uint32_t blocks, std::uint32_t threads) const {
+  if (blocks == 0 || blocks_per_sm(threads, 0) < blocks) return std::nullopt;
+  const std::uint32_t share = gpu_.sm.shared_kib * kKiB / blocks;
+  const std::uint32_t usable = share - share % gpu_.sm.shared_granule_bytes - gpu_.sm.shared_reserved_bytes;
+  return std::min(usable - static_shared_bytes(), max_dynamic_shared_bytes_);
 }
 
 void Function::check(const Launch& launch) const {
@@ -99,10 +134,15 @@ void Function::check(const Launch& launch) const {
     refuse(Status::out_of_registers, fmt::format("{} threads with {} registers each do not fit in an SM's {}", threads,
                                                  registers(), gpu_.sm.registers));
   }
-  if (blocks_per_sm(threads, launch.dynamic_shared_bytes) == 0) {
+  const std::uint64_t resident = std::uint64_t{blocks_per_sm(threads, launch.dynamic_shared_bytes)} * gpu_.sm_count;
+  if (resident == 0) {
     refuse(Status::invalid_value,
            fmt::format("it needs {} bytes of shared memory; the GPU gives a block {}",
                        static_shared_bytes() + launch.dynamic_shared_bytes, gpu_.max_shared_bytes()));
+  }
+  if (launch.cooperative && launch.grid.count() > resident) {
+    refuse(Status::too_large_to_cooperate,
+           fmt::format("it is cooperative and has {} blocks; the GPU holds {} at once", launch.grid.count(), resident));
   }
 }
 

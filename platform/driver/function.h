@@ -6,30 +6,32 @@
 #include <string>
 #include <vector>
 
-#include "warpline/command/device_interface.h"
+#include "warpline/driver/operation.h"
 #include "warpline/driver/properties.h"
-#include "warpline/driver/types.h"
 
 namespace warpline::driver {
 
+class Channel;
 class Streams;
+struct Record;
 
-struct Launch {
-  isa::Dim3 grid;
-  isa::Dim3 block;
-  std::uint64_t dynamic_shared_bytes = 0;
-  StreamId stream = kDefaultStream;
-};
-
-/// A kernel that the GPU has decoded.
+/// A kernel that the GPU has tried to decode. If it could not, only a launch fails for that.
 class Function {
  public:
-  Function(Streams& streams, const Properties& gpu, std::string name, const wl_function_record& record,
-           std::vector<wl_parameter> parameters);
+  Function(Channel& channel, Streams& streams, const Properties& gpu, std::string name, const Record& answer);
 
   /// `arguments` points to the value of each parameter. A launch that CUDA would refuse throws, and says why.
+  [[nodiscard]] KernelCall call(const Launch& launch, std::span<const void* const> arguments) const;
+  /// With the values at their parameters' offsets.
+  [[nodiscard]] KernelCall call(const Launch& launch, Bytes arguments) const;
   void launch(const Launch& launch, std::span<const void* const> arguments) const;
+  /// Stops the device if the code is malformed or unsupported.
+  void check_runnable() const;
+  [[nodiscard]] wl_packet packet(const Launch& launch) const;
 
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool needs_heap() const { return record_.uses_heap != 0; }
+  [[nodiscard]] Hints& hints() { return hints_; }
   [[nodiscard]] const std::vector<wl_parameter>& parameters() const { return parameters_; }
   [[nodiscard]] std::uint32_t static_shared_bytes() const { return record_.static_shared_bytes; }
   [[nodiscard]] std::uint32_t local_bytes() const { return record_.local_bytes; }
@@ -44,6 +46,9 @@ class Function {
   [[nodiscard]] std::uint32_t max_block_threads() const;
   /// 0 if such a block cannot run.
   [[nodiscard]] std::uint32_t blocks_per_sm(std::uint32_t threads, std::uint64_t dynamic_shared_bytes) const;
+  /// The most that each block can have while that many fit on an SM. Empty if they never do.
+  [[nodiscard]] std::optional<std::uint32_t> dynamic_shared_bytes_for(std::uint32_t blocks,
+                                                                      std::uint32_t threads) const;
 
  private:
   void check(const Launch& launch) const;
@@ -51,11 +56,14 @@ class Function {
   [[nodiscard]] std::uint32_t registers_for(std::uint32_t threads) const;
   [[nodiscard]] std::uint32_t thread_bound() const;
 
+  Channel& channel_;
   Streams& streams_;
   const Properties& gpu_;
   std::string name_;
   wl_function_record record_;
   std::vector<wl_parameter> parameters_;
+  std::optional<std::string> refusal_;
+  Hints hints_;
   std::optional<std::uint32_t> real_registers_;
   std::uint32_t max_dynamic_shared_bytes_;
 };

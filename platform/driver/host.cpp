@@ -57,6 +57,12 @@ bool Host::sleep(Time limit) {
   return interrupt.read();
 }
 
+void Host::settle() {
+  perform([this] {
+    while (sc_core::sc_pending_activity_at_current_time()) wait(sc_core::SC_ZERO_TIME);
+  });
+}
+
 void Host::pulse_reset() {
   perform([this] {
     for (const bool level : {true, false}) {

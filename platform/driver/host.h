@@ -27,6 +27,8 @@ class Host final : public sc_core::sc_module {
   void write(std::uint32_t offset, std::uint32_t value);
   /// Returns after `limit`, or earlier if the interrupt is high, and says whether it is.
   bool sleep(Time limit);
+  /// Lets all that is due at this instant happen.
+  void settle();
   void pulse_reset();
 
   [[nodiscard]] static Time now();

@@ -12,6 +12,8 @@ class Listener {
   virtual ~Listener() = default;
   virtual void printed(std::string_view text);
   virtual void warned(std::string_view message);
+  /// The host's speed has entered the results, so another run may differ. May be called often.
+  virtual void raced(std::string_view /*reason*/) {}
   /// Called once, before the error that stopped the device is first thrown.
   virtual void stopped(const Error& /*error*/) {}
 };

@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "warpline/core/free_ranges.h"
 #include "warpline/core/local_memory.h"
+#include "warpline/driver/captures.h"
 #include "warpline/driver/channel.h"
-#include "warpline/driver/free_ranges.h"
-#include "warpline/driver/streams.h"
+#include "warpline/driver/queues.h"
 
 namespace warpline::driver {
 namespace {
@@ -16,58 +20,67 @@ constexpr Address kFirstDeviceAddress = Address{1} << 41;
 constexpr std::uint64_t kDeviceAddressBytes = std::uint64_t{1} << 45;
 constexpr std::uint64_t kGuardBytes = 2 * kMiB;  // Twice the widest read slack, so an overrun names its own allocation.
 constexpr std::uint64_t kPhysicalGranule = 512;
+constexpr std::uint64_t kPageBytes = 4096;
 
 std::uint64_t address_span(std::uint64_t bytes) { return round_up(bytes, kGuardBytes) + kGuardBytes; }
-std::uint64_t physical_span(std::uint64_t bytes) { return round_up(bytes, kPhysicalGranule); }
 
-Allocation reserve_on_host(std::uint64_t bytes) {
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) throw Error(Status::out_of_memory, fmt::format("the host cannot give {} bytes", bytes));
-  return {address_of(pages), bytes, MemoryKind::pinned, 0, {pages, [bytes](void* first) { munmap(first, bytes); }}};
+bool is_programs(MemoryKind kind) { return kind != MemoryKind::module_data && kind != MemoryKind::managed_module_data; }
+
+bool host_has_pages(Address address, std::uint64_t bytes) {
+  return msync(pointer_to(address - address % kPageBytes), address % kPageBytes + bytes, MS_ASYNC) == 0;
 }
 
 }  // namespace
 
-Memory::Memory(Channel& channel, Streams& streams, std::uint64_t device_bytes)
+Memory::Memory(Channel& channel, Queues& queues, Captures& captures, std::uint64_t device_bytes)
     : channel_(channel),
-      streams_(streams),
+      queues_(queues),
+      captures_(captures),
       addresses_(std::make_unique<FreeRanges>(kFirstDeviceAddress, kDeviceAddressBytes)),
       physical_(std::make_unique<FreeRanges>(0, device_bytes - local_memory_bytes(device_bytes))) {}
 
 Memory::~Memory() = default;
 
-Address Memory::allocate(std::uint64_t bytes, MemoryKind kind) {
+Address Memory::allocate(std::uint64_t bytes, MemoryKind kind, unsigned flags) {
+  if (is_programs(kind)) captures_.check_unrepeatable_call();
   if (bytes == 0) return 0;
-  const Allocation allocation = kind == MemoryKind::pinned ? reserve_on_host(bytes) : reserve_on_device(bytes, kind);
-  map(allocation);
+  Allocation allocation{0, bytes, kind, flags};
+  if (allocation.on_device()) {
+    const Block block = take_block(bytes);
+    allocation.address = take_addresses(bytes);
+    allocations_.emplace(allocation.address, allocation);
+    map(allocation.address, block);
+  } else {
+    take_host_pages(allocation);
+    map_host(allocation);
+  }
   return allocation.address;
 }
 
-void Memory::register_host(Address address, std::uint64_t bytes) {
-  if (address == 0 || address + bytes <= address || is_on_device(address)) {
-    throw Error(Status::invalid_value, "the range is not host memory");
-  }
+void Memory::register_host(Address address, std::uint64_t bytes, unsigned flags) {
+  captures_.check_unrepeatable_call();
+  check(address + bytes > address && !is_on_device(address) && host_has_pages(address, bytes),
+        "the range is not host memory");
   const auto next = allocations_.lower_bound(address);
-  if (find(address) != nullptr || (next != allocations_.end() && next->first < address + bytes)) {
-    throw Error(Status::already_pinned, "part of the range is pinned already");
+  const Allocation* other = find(address);
+  if (other == nullptr && next != allocations_.end() && next->first < address + bytes) other = &next->second;
+  if (other != nullptr) {
+    throw Error(other->kind == MemoryKind::registered ? Status::already_pinned : Status::invalid_value,
+                "part of the range is pinned already");
   }
-  map({address, bytes, MemoryKind::registered});
+  map_host({address, bytes, MemoryKind::registered, flags});
 }
 
 void Memory::free(Address address, MemoryKind kind) {
+  if (is_programs(kind)) captures_.check_unrepeatable_call();
   if (address == 0) return;
-  streams_.synchronize_all();
-  const auto found = allocations_.find(address);
-  if (found == allocations_.end() || found->second.kind != kind) {
-    throw Error(kind == MemoryKind::registered ? Status::not_pinned : Status::invalid_value,
-                fmt::format("no allocation of this kind starts at {:#x}", address));
-  }
-  channel_.ask({.opcode = WL_OP_UNMAP, .flags = 0, .map = {.address = address, .bytes = 0, .backing = 0}});
-  if (is_on_device(address)) {
-    addresses_->give_back(address, address_span(found->second.bytes));
-    physical_->give_back(found->second.physical, physical_span(found->second.bytes));
-  }
-  allocations_.erase(found);
+  freeable(address, kind);
+  queues_.drain_all();
+  const Allocation& allocation = freeable(address, kind);  // Another thread may have been quicker.
+  if (allocation.lender != nullptr) return allocation.lender->take_back(address);
+  unmap(address);
+  give_back(allocation.block);
+  forget(address);
 }
 
 const Allocation* Memory::find(Address address) const {
@@ -79,31 +92,93 @@ const Allocation* Memory::find(Address address) const {
 
 bool Memory::is_on_device(Address address) { return address - kFirstDeviceAddress < kDeviceAddressBytes; }
 
-std::uint64_t Memory::free_bytes() const { return physical_->bytes(); }
-
-Allocation Memory::reserve_on_device(std::uint64_t bytes, MemoryKind kind) {
-  const auto physical = bytes < kDeviceAddressBytes ? physical_->take(physical_span(bytes)) : std::nullopt;
-  if (!physical) {
-    throw Error(Status::out_of_memory,
-                fmt::format("the GPU has no room for {} bytes; {} are free", bytes, free_bytes()));
-  }
-  // An address comes back only after all others have had their turn, so that a use after free faults.
-  auto address = addresses_->take(address_span(bytes), next_address_);
-  if (!address) address = addresses_->take(address_span(bytes));
-  if (!address) {
-    physical_->give_back(*physical, physical_span(bytes));
-    throw Error(Status::out_of_memory, "the GPU has run out of addresses");
-  }
-  next_address_ = *address + address_span(bytes);
-  return {*address, bytes, kind, *physical};
+std::uint64_t Memory::free_bytes() {
+  for (Lender* lender : lenders_) lender->give_back_blocks(false);
+  return physical_->bytes();
 }
 
-void Memory::map(const Allocation& allocation) {
-  const bool on_device = is_on_device(allocation.address);
-  channel_.ask({.opcode = WL_OP_MAP,
-                .flags = on_device ? 0U : unsigned{WL_FLAG_SOURCE_ON_BUS},
-                .map = {allocation.address, allocation.bytes, on_device ? allocation.physical : allocation.address}});
+bool Memory::is_shared_with_host() const {
+  return std::ranges::any_of(allocations_, [](const auto& entry) { return !entry.second.on_device(); });
+}
+
+std::span<Advice> Memory::advice(Address address, std::uint64_t bytes) {
+  const Allocation* found = find(address);
+  check(found != nullptr && found->is_managed() && bytes != 0 && found->holds(address, bytes),
+        "the range is not managed memory");
+  std::vector<Advice>& pages = allocations_.at(found->address).advice;
+  pages.resize(divide_up(found->bytes, kPageBytes));
+  const std::uint64_t offset = address - found->address;
+  return std::span(pages).first(divide_up(offset + bytes, kPageBytes)).subspan(offset / kPageBytes);
+}
+
+Block Memory::take_block(std::uint64_t bytes) {
+  const std::uint64_t span = round_up(std::min(bytes, kDeviceAddressBytes), kPhysicalGranule);
+  auto physical = physical_->take(span);
+  if (!physical && std::ranges::any_of(lenders_, &Lender::has_spare_blocks)) {
+    queues_.drain_all();
+    for (Lender* lender : lenders_) lender->give_back_blocks(true);
+    physical = physical_->take(span);
+  }
+  if (physical) return {*physical, span};
+  throw Error(Status::out_of_memory, fmt::format("the GPU has no room for {} bytes; {} are free", bytes, free_bytes()));
+}
+
+void Memory::give_back(Block block) { physical_->give_back(block.physical, block.bytes); }
+
+Address Memory::reserve(std::uint64_t bytes, Lender& lender) {
+  const Address address = take_addresses(bytes);
+  allocations_[address] = {.address = address, .bytes = bytes, .lender = &lender};
+  return address;
+}
+
+void Memory::map(Address address, Block block) {
+  Allocation& allocation = allocations_.at(address);
+  allocation.block = block;
+  channel_.ask({.opcode = WL_OP_MAP, .flags = 0, .map = {address, allocation.bytes, block.physical}});
+}
+
+void Memory::unmap(Address address) { channel_.ask({.opcode = WL_OP_UNMAP, .flags = 0, .map = {address, 0, 0}}); }
+
+void Memory::forget(Address address) {
+  const auto entry = allocations_.extract(address);
+  if (is_on_device(address)) addresses_->give_back(address, address_span(entry.mapped().bytes));
+}
+
+// An address comes back only after all others have had their turn, so that a use after free faults.
+Address Memory::take_addresses(std::uint64_t bytes) {
+  const std::uint64_t span = address_span(std::min(bytes, kDeviceAddressBytes));
+  auto address = addresses_->take(span, next_address_);
+  if (!address) address = addresses_->take(span);
+  check(address.has_value(), "the GPU has run out of addresses", Status::out_of_memory);
+  next_address_ = *address + span;
+  return *address;
+}
+
+void Memory::take_host_pages(Allocation& allocation) {
+  const std::uint64_t bytes = allocation.bytes;
+  const Address wanted = allocation.is_managed() ? take_addresses(bytes) : 0;
+  void* pages = mmap(pointer_to(wanted), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (wanted != 0 && address_of(pages) != wanted) addresses_->give_back(wanted, address_span(bytes));
+  if (pages == MAP_FAILED) throw Error(Status::out_of_memory, fmt::format("the host cannot give {} bytes", bytes));
+  if (allocation.is_managed()) madvise(pages, bytes, MADV_HUGEPAGE);  // As for the GPU's own memory.
+  allocation.address = address_of(pages);
+  allocation.pages = {pages, [bytes](void* first) { munmap(first, bytes); }};
+}
+
+void Memory::map_host(const Allocation& allocation) {
+  const wl_map map{allocation.address, allocation.bytes, allocation.address};
+  channel_.ask({.opcode = WL_OP_MAP, .flags = WL_FLAG_SOURCE_ON_BUS, .map = map});
   allocations_.emplace(allocation.address, allocation);
+  channel_.expect_polling();
+}
+
+const Allocation& Memory::freeable(Address address, MemoryKind kind) const {
+  const Allocation* found = find(address);
+  const bool is_of_kind =
+      found != nullptr && (found->kind == kind || (found->kind == MemoryKind::managed && kind == MemoryKind::device));
+  if (is_of_kind && found->address == address) return *found;
+  throw Error(kind == MemoryKind::registered && found == nullptr ? Status::not_pinned : Status::invalid_value,
+              fmt::format("no allocation of this kind starts at {:#x}", address));
 }
 
 }  // namespace warpline::driver

@@ -3,58 +3,124 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "warpline/driver/types.h"
 
+namespace warpline {
+class FreeRanges;
+}
+
 namespace warpline::driver {
 
+class Captures;
 class Channel;
-class FreeRanges;
-class Streams;
+class Queues;
 
 enum class MemoryKind : std::uint8_t {
   device,
-  module_data,  // On the device too, but not the program's to free.
-  pinned,       // Host memory that the driver allocated. Kernels reach it at the host's address.
-  registered    // The same, but the program's own.
+  module_data,         // On the device too, but not the program's to free.
+  pinned,              // Host memory that the driver allocated. Kernels reach it at the host's address.
+  registered,          // The same, but the program's own.
+  managed,             // Both sides reach it at one address, and it is timed as the device's.
+  managed_module_data  // The same, but not the program's to free.
+};
+
+/// A piece of the GPU's own memory.
+struct Block {
+  std::uint64_t physical = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Makes allocations out of blocks that it keeps.
+class Lender {
+ public:
+  virtual ~Lender() = default;
+  /// The program has freed one of its allocations, and the device is idle.
+  virtual void take_back(Address address) = 0;
+  [[nodiscard]] virtual bool has_spare_blocks() = 0;
+  /// Gives back the spare blocks that the GPU has finished with: all, or those that it was not asked to keep.
+  virtual void give_back_blocks(bool all) = 0;
+};
+
+enum class Location : std::uint8_t { none, device, host };
+
+/// What the program has said of some managed memory. Nothing migrates, so it is only kept to be read back.
+struct Advice {
+  bool read_mostly = false;
+  bool accessed_by_device = false;
+  bool accessed_by_host = false;
+  Location preferred = Location::none;
+  Location last_prefetched = Location::none;
 };
 
 struct Allocation {
   Address address = 0;
   std::uint64_t bytes = 0;
   MemoryKind kind = MemoryKind::device;
-  std::uint64_t physical = 0;        // If it is on the device.
-  std::shared_ptr<void> pages = {};  // If it is pinned.
+  unsigned flags = 0;                // The API's, to be read back.
+  Block block = {};                  // If it is on the device.
+  Lender* lender = nullptr;          // If the block is not its own.
+  std::shared_ptr<void> pages = {};  // If the driver got it from the host.
+  std::vector<Advice> advice = {};   // By page, once there is any.
+
+  [[nodiscard]] bool on_device() const { return kind == MemoryKind::device || kind == MemoryKind::module_data; }
+  [[nodiscard]] bool is_managed() const {
+    return kind == MemoryKind::managed || kind == MemoryKind::managed_module_data;
+  }
+  /// `first` must lie within it.
+  [[nodiscard]] bool holds(Address first, std::uint64_t count) const { return count <= address + bytes - first; }
 };
 
 /// Allocates memory and maps it for the GPU. The same calls always give the same GPU addresses.
 class Memory {
  public:
-  Memory(Channel& channel, Streams& streams, std::uint64_t device_bytes);
+  Memory(Channel& channel, Queues& queues, Captures& captures, std::uint64_t device_bytes);
   ~Memory();
 
   /// Zero bytes give the address 0, which free() accepts.
-  [[nodiscard]] Address allocate(std::uint64_t bytes, MemoryKind kind = MemoryKind::device);
-  void register_host(Address address, std::uint64_t bytes);
-  /// Waits for the whole device first. `kind` must be what the memory was made as.
+  [[nodiscard]] Address allocate(std::uint64_t bytes, MemoryKind kind = MemoryKind::device, unsigned flags = 0);
+  void register_host(Address address, std::uint64_t bytes, unsigned flags = 0);
+  /// Waits for the whole device first. `kind` must be what the memory was made as; `device` also frees managed memory.
   void free(Address address, MemoryKind kind = MemoryKind::device);
 
   /// The allocation that holds `address`, or null.
   [[nodiscard]] const Allocation* find(Address address) const;
-  /// Whether the address is in the GPU's own range, allocated or not.
+  /// Whether the address is in the GPU's own range, allocated or not. Managed memory is there if the host allows.
   [[nodiscard]] static bool is_on_device(Address address);
-  [[nodiscard]] std::uint64_t free_bytes() const;
+  [[nodiscard]] std::uint64_t free_bytes();
+  /// Whether the GPU can change anything that the host can read.
+  [[nodiscard]] bool is_shared_with_host() const;
+  /// For each page that the range touches. Throws unless one managed allocation holds it all.
+  [[nodiscard]] std::span<Advice> advice(Address address, std::uint64_t bytes);
+
+  // For lenders.
+  void enroll(Lender& lender) { lenders_.push_back(&lender); }
+  /// If there is no room, waits for the device and takes the lenders' spare blocks.
+  [[nodiscard]] Block take_block(std::uint64_t bytes);
+  void give_back(Block block);
+  /// An allocation with nothing behind it yet.
+  [[nodiscard]] Address reserve(std::uint64_t bytes, Lender& lender);
+  void map(Address address, Block block);
+  void unmap(Address address);
+  /// Ends an allocation, and leaves its block and its mapping to the caller.
+  void forget(Address address);
 
  private:
-  Allocation reserve_on_device(std::uint64_t bytes, MemoryKind kind);
-  void map(const Allocation& allocation);
+  Address take_addresses(std::uint64_t bytes);
+  void take_host_pages(Allocation& allocation);
+  void map_host(const Allocation& allocation);
+  const Allocation& freeable(Address address, MemoryKind kind) const;
 
   Channel& channel_;
-  Streams& streams_;
+  Queues& queues_;
+  Captures& captures_;
   std::unique_ptr<FreeRanges> addresses_;
   std::unique_ptr<FreeRanges> physical_;
   Address next_address_ = 0;
   std::map<Address, Allocation> allocations_;
+  std::vector<Lender*> lenders_;
 };
 
 }  // namespace warpline::driver

@@ -24,6 +24,7 @@ Properties Properties::read(Host& host) {
           .memory_bus_bits = gpu.memory_bus_bits,
           .l2_bytes = gpu.l2_kib * kKiB,
           .copy_engines = gpu.copy_engines,
+          .singles_per_double = gpu.singles_per_double,
           .sm = {.warp_width = gpu.warp_width,
                  .sub_cores = gpu.sub_cores,
                  .max_warps = gpu.max_warps,

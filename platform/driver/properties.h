@@ -23,6 +23,7 @@ struct Properties {
   std::uint32_t memory_bus_bits = 0;
   std::uint64_t l2_bytes = 0;
   std::uint32_t copy_engines = 0;
+  std::uint32_t singles_per_double = 0;  // The ratio of their rates.
   SmResources sm;
 
   static Properties read(Host& host);

@@ -9,6 +9,8 @@
 namespace warpline::driver {
 namespace {
 
+constexpr std::size_t kLargePayloadBytes = 65536;
+
 void set_up_ring(Host& host, std::uint32_t registers, const void* base, std::uint32_t slots) {
   host.write(registers + offsetof(wl_ring, base_low), static_cast<std::uint32_t>(address_of(base)));
   host.write(registers + offsetof(wl_ring, base_high), static_cast<std::uint32_t>(address_of(base) >> 32));
@@ -48,28 +50,40 @@ PacketRing::PacketRing(Host& host, std::uint32_t index)
   set_up_ring(host_, registers_, slots_.get(), kSlots);
 }
 
+bool PacketRing::has_finished(std::uint64_t count) {
+  if (finished_ < count) poll();
+  return finished_ >= count;
+}
+
 bool PacketRing::has_room() {
-  if (submitted_ - released_ == kSlots) poll();
+  if (submitted_ - released_ >= kSlots) poll();
   return submitted_ - released_ < kSlots;
 }
+
+bool PacketRing::peek_busy() const { return busy() && read_consumed() != static_cast<std::uint32_t>(submitted_); }
 
 void PacketRing::set_label(std::uint32_t label) { host_.write(registers_ + offsetof(wl_ring, label), label); }
 
 void PacketRing::push(const wl_packet& packet, Bytes payload) {
-  slots_[submitted_++ % kSlots] = packet;
+  if (payload.size() > kLargePayloadBytes) poll();  // Lets go of earlier ones.
+  unsent_.push_back(packet);
+  ++submitted_;
   if (!payload.empty()) payloads_.push_back({submitted_, std::move(payload)});
-  host_.write(registers_ + offsetof(wl_ring, produced), static_cast<std::uint32_t>(submitted_));
 }
 
-Timestamp PacketRing::push_signal() {
-  signals_.push_back(std::make_shared<std::optional<Time>>());
-  push({.opcode = WL_OP_SIGNAL, .flags = 0, .signal = {.value = submitted_ + 1}}, {});
-  return signals_.back();
+Timestamp PacketRing::expect_signal() { return signals_.emplace_back(std::make_shared<std::optional<Time>>()); }
+
+void PacketRing::send() {
+  if (submitted_ - released_ > kSlots) poll();
+  std::uint64_t sent = submitted_ - unsent_.size();
+  for (; !unsent_.empty() && sent - released_ < kSlots; unsent_.pop_front()) slots_[sent++ % kSlots] = unsent_.front();
+  host_.write(registers_ + offsetof(wl_ring, produced), static_cast<std::uint32_t>(sent));
 }
+
+void PacketRing::resume() { host_.write(registers_ + offsetof(wl_ring, resumed), ++resumed_); }
 
 void PacketRing::poll() {
-  const std::uint32_t consumed = host_.read(registers_ + offsetof(wl_ring, consumed));
-  released_ += consumed - static_cast<std::uint32_t>(released_);
+  released_ += read_consumed() - static_cast<std::uint32_t>(released_);
   finished_up_to(released_);
 }
 
@@ -78,6 +92,8 @@ void PacketRing::signalled(const wl_signal_record& signal) {
   signals_.pop_front();
   finished_up_to(signal.value);
 }
+
+std::uint32_t PacketRing::read_consumed() const { return host_.read(registers_ + offsetof(wl_ring, consumed)); }
 
 void PacketRing::finished_up_to(std::uint64_t count) {
   finished_ = std::max(finished_, count);

@@ -49,12 +49,21 @@ class PacketRing {
   /// As of the last poll or signal.
   [[nodiscard]] std::uint64_t finished() const { return finished_; }
   [[nodiscard]] bool busy() const { return finished_ < submitted_; }
+  /// These two poll if they must.
+  [[nodiscard]] bool has_finished(std::uint64_t count);
   [[nodiscard]] bool has_room();
+  /// Asks the GPU, and does not remember the answer.
+  [[nodiscard]] bool peek_busy() const;
 
   void set_label(std::uint32_t label);
-  /// Both need room. `payload` is what the packet points to, and is kept until the packet has finished.
+  /// `payload` is what the packet points to, and is kept until the packet has finished.
   void push(const wl_packet& packet, Bytes payload);
-  Timestamp push_signal();
+  /// For the signal packet that was pushed last.
+  Timestamp expect_signal();
+  [[nodiscard]] bool has_unsent() const { return !unsent_.empty(); }
+  /// Gives the GPU as many of the pushed packets as there are slots for.
+  void send();
+  void resume();
 
   void poll();
   void signalled(const wl_signal_record& signal);
@@ -67,6 +76,7 @@ class PacketRing {
     Bytes bytes;
   };
 
+  [[nodiscard]] std::uint32_t read_consumed() const;
   void finished_up_to(std::uint64_t count);
 
   Host& host_;
@@ -76,8 +86,19 @@ class PacketRing {
   std::uint64_t submitted_ = 0;
   std::uint64_t finished_ = 0;
   std::uint64_t released_ = 0;  // The GPU's own count, which may trail a signal.
+  std::uint32_t resumed_ = 0;
+  std::deque<wl_packet> unsent_;
   std::deque<Payload> payloads_;
   std::deque<Timestamp> signals_;
+};
+
+/// A point in a ring's work. One without a ring is long past.
+struct Mark {
+  PacketRing* ring = nullptr;
+  std::uint64_t count = 0;
+
+  static Mark end_of(PacketRing& ring) { return {&ring, ring.submitted()}; }
+  [[nodiscard]] bool has_passed() const { return ring == nullptr || ring->has_finished(count); }
 };
 
 }  // namespace warpline::driver

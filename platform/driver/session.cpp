@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "warpline/gpu/gpu.h"
 #include "warpline/report/journal.h"
@@ -58,7 +59,7 @@ void Session::start(const RunSettings& settings) {
   GpuOptions gpu_options;
   gpu_options.mode = settings.mode;
   gpu_options.observer = journal_.get();
-  const DeviceOptions options{.max_cycles = settings.max_cycles, .listener = this};
+  const DeviceOptions options{.max_cycles = settings.max_cycles, .listener = this, .has_watchdog = true};
   device_ = std::make_unique<Device>(settings.gpu, gpu_options, options);
 }
 
@@ -72,7 +73,7 @@ void Session::warn_once(const std::string& message) {
 
 void Session::close() {
   try {
-    device_->synchronize();
+    device_->close();
   } catch (const Error&) {
     // stopped() has put it in the journal.
   }
@@ -80,6 +81,10 @@ void Session::close() {
 }
 
 void Session::warned(std::string_view message) { warn_once(std::string{message}); }
+
+void Session::raced(std::string_view reason) {
+  if (!std::exchange(has_raced_, true)) journal_->raced(reason);
+}
 
 void Session::stopped(const Error& error) {
   journal_->failed(failure_kind(error), error.what());

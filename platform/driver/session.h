@@ -43,6 +43,7 @@ class Session final : private Listener {
  private:
   void start(const RunSettings& settings);
   void warned(std::string_view message) override;
+  void raced(std::string_view reason) override;
   void stopped(const Error& error) override;
 
   int owner_;
@@ -50,6 +51,7 @@ class Session final : private Listener {
   std::unique_ptr<Journal> journal_;
   std::unique_ptr<Device> device_;
   std::set<std::string> warnings_;
+  bool has_raced_ = false;
 };
 
 }  // namespace warpline::driver

@@ -1,39 +1,56 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <optional>
-#include <vector>
 
-#include "warpline/driver/rings.h"
+#include "warpline/driver/operation.h"
 #include "warpline/driver/types.h"
 
 namespace warpline::driver {
 
+class Captures;
 class Channel;
-class Turnstile;
+class Events;
+class Issuer;
+class PacketRing;
+class Queues;
+struct Event;
 
-/// Streams and events, ordered as CUDA orders them: the default stream and the blocking streams wait for each other.
+/// Streams and events, by CUDA's rules. All work for the GPU enters here.
 class Streams {
  public:
-  /// `last_number` outlives a reset, so that no two streams of a report share a number.
-  Streams(Channel& channel, Turnstile& turnstile, std::uint32_t& last_number);
+  static constexpr int kLeastPriority = 0;
+  static constexpr int kGreatestPriority = -5;
+  static int nearest_priority(int wanted) { return std::clamp(wanted, kGreatestPriority, kLeastPriority); }
 
-  [[nodiscard]] StreamId create(bool blocking = true);
+  /// `last_number` outlives a reset, so that no two streams of a report share a number.
+  Streams(Channel& channel, Queues& queues, Events& events, Captures& captures, Issuer& issuer,
+          std::uint32_t& last_number);
+
+  /// A priority that is out of range becomes the nearest that is not.
+  [[nodiscard]] StreamId create(bool blocking = true, int priority = kLeastPriority);
   /// Its work goes on.
   void destroy(StreamId id);
   [[nodiscard]] bool exists(StreamId id) const { return streams_.contains(id); }
   [[nodiscard]] bool is_blocking(StreamId id) { return find(id).blocking; }
+  [[nodiscard]] int priority(StreamId id) { return find(id).priority; }
+  void set_priority(StreamId id, int priority) { find(id).priority = nearest_priority(priority); }
+  [[nodiscard]] Hints& hints(StreamId id) { return find(id).hints; }
 
-  /// `payload` is what the packet points to.
-  void submit(StreamId id, const wl_packet& packet, Bytes payload = {});
+  /// Issues the operation, or adds it to the graph that the stream is capturing. Waits while the stream is full.
+  void submit(StreamId id, Operation operation);
+  /// For work that no graph can hold: where the stream's next packet goes.
+  [[nodiscard]] PacketRing& ring_for_work(StreamId id);
   [[nodiscard]] bool is_idle(StreamId id);
   void synchronize(StreamId id);
   void synchronize_all();
 
   [[nodiscard]] EventId create_event(bool timed = true);
   void destroy(EventId id);
+  [[nodiscard]] bool exists(EventId id) const;
+  /// In a capture, these two only link nodes. To make a node of either, submit() it.
   void record(EventId event, StreamId stream);
   /// These three take an event that was never recorded as one that has happened.
   void make_wait(StreamId stream, EventId event);
@@ -43,43 +60,22 @@ class Streams {
   [[nodiscard]] std::optional<Time> time_of(EventId id);
 
  private:
-  /// A ring, and what it has been told to wait for. It passes from stream to stream.
-  struct Queue {
-    PacketRing* ring;
-    std::uint64_t awaited_by_default = 0;  // How many of its packets the default stream waits for.
-    std::uint64_t awaits_default = 0;      // And the reverse.
-    bool blocking = true;
-  };
-
   struct Stream {
     bool blocking = true;
-    Queue* queue = nullptr;  // Taken when the first packet comes.
-  };
-
-  struct Event {
-    bool timed = true;
-    const PacketRing* ring = nullptr;
-    std::uint64_t count = 0;
-    Timestamp timestamp{};
+    int priority = kLeastPriority;
+    Hints hints = {};
   };
 
   Stream& find(StreamId id);
-  Event& find(EventId id);
-  Queue& queue_of(StreamId id);
-  PacketRing& ring_in_order(StreamId id);
-  void hold_until(PacketRing& waiter, const PacketRing& other, std::uint64_t count);
-  std::vector<PacketRing*> busy_rings(StreamId id);
-  void drain(const std::vector<PacketRing*>& rings);
-  void wait_for(const Timestamp& timestamp);
+  const Event& find_uncaptured(EventId id);
 
   Channel& channel_;
-  Turnstile& turnstile_;
+  Queues& queues_;
+  Events& events_;
+  Captures& captures_;
+  Issuer& issuer_;
   std::uint32_t& last_number_;
-  std::map<StreamId, Stream> streams_{{kDefaultStream, {}}};
-  std::deque<Queue> queues_;
-  std::deque<Queue*> spare_queues_;
-  std::map<EventId, Event> events_;
-  std::uint64_t last_event_ = 0;
+  std::map<StreamId, Stream> streams_;
 };
 
 }  // namespace warpline::driver

@@ -5,70 +5,87 @@
 #include <cstring>
 #include <utility>
 
-#include "warpline/driver/error.h"
+#include "warpline/driver/captures.h"
 #include "warpline/driver/memory.h"
 #include "warpline/driver/streams.h"
 
 namespace warpline::driver {
 namespace {
 
-bool is_empty(Extent extent) { return extent.width == 0 || extent.height == 0; }
-Address row_of(Rows rows, std::uint64_t row) { return rows.first + row * rows.pitch; }
+/// From the first byte to the last of `count` parts that start `pitch` apart. Too large a span stays too large.
+std::uint64_t span_of(std::uint64_t count, std::uint64_t part_bytes, std::uint64_t pitch) {
+  check(count == 1 || part_bytes <= pitch, "the rows or slices overlap");
+  return static_cast<std::uint64_t>(std::min<__uint128_t>(__uint128_t{count - 1} * pitch + part_bytes, UINT64_MAX));
+}
 
-void copy_on_host(Rows target, Rows source, Extent extent) {
-  for (std::uint64_t row = 0; row < extent.height; ++row) {
-    std::memmove(pointer_to(row_of(target, row)), pointer_to(row_of(source, row)), extent.width);
-  }
+/// Takes the source as it is now.
+void stage(Copy& copy) {
+  const Extent& extent = copy.extent;
+  copy.staged.resize(extent.width * extent.height * extent.depth);
+  const Rows packed{address_of(copy.staged.data()), extent.width, extent.width * extent.height};
+  copy_on_host(packed, std::exchange(copy.source, packed), extent);
 }
 
 }  // namespace
 
-void Transfers::copy(Rows target, Rows source, Extent extent, StreamId stream, Completion completion) {
-  if (is_empty(extent)) return;
-  const Side to = locate(target, extent);
-  const Side from = locate(source, extent);
+Copy Transfers::plan_copy(Rows target, Rows source, Extent extent) const {
+  if (extent.empty()) return {target, source, extent};
+  return {target, source, extent, locate(target, extent), locate(source, extent)};
+}
 
-  if (to != Side::device && from != Side::device) {
+Fill Transfers::plan_fill(Rows target, Pattern pattern, Extent extent) const {
+  check(pattern.bytes == 1 || pattern.bytes == 2 || pattern.bytes == 4, "a value has 1, 2 or 4 bytes");
+  if (extent.empty()) return {target, pattern, extent};
+  const std::uint64_t offsets = target.first | extent.width | (extent.height > 1 ? target.pitch : 0);
+  check(offsets % pattern.bytes == 0, "the rows are not aligned for the value");
+  const Side side = locate(target, extent);
+  check(side != Side::pageable, "the GPU cannot fill pageable memory");
+  return {target, pattern, extent, side};
+}
+
+void Transfers::copy(Copy copy, StreamId stream, Completion completion) {
+  if (copy.extent.empty()) return;
+  if (completion == Completion::synchronous) captures_.check_outside(stream);
+  if (captures_.includes(stream)) return streams_.submit(stream, std::move(copy));
+
+  const bool within_device = copy.to == Side::device && copy.from == Side::device;
+  const bool waits = copy.to == Side::pageable || (completion == Completion::synchronous && !within_device);
+  if (is_on_host(copy.to) && is_on_host(copy.from) && (waits || copy.from == Side::pageable)) {
     streams_.synchronize(stream);
-    copy_on_host(target, source, extent);
-    return;
+    return copy_on_host(copy.target, copy.source, copy.extent);
   }
-
-  const std::uint32_t flags =
-      (from == Side::device ? 0 : WL_FLAG_SOURCE_ON_BUS) | (to == Side::device ? 0 : WL_FLAG_TARGET_ON_BUS);
-  const bool waits = to == Side::pageable || (completion == Completion::synchronous && flags != 0);
-  Bytes snapshot;
-  if (from == Side::pageable && !waits) {
-    snapshot.resize(extent.width * extent.height);
-    const Rows packed{address_of(snapshot.data()), extent.width};
-    copy_on_host(packed, std::exchange(source, packed), extent);
-  }
-  const wl_copy copy{target.first, source.first, extent.width, extent.height, target.pitch, source.pitch};
-  streams_.submit(stream, {.opcode = WL_OP_COPY, .flags = flags, .copy = copy}, std::move(snapshot));
+  if (copy.from == Side::pageable && !waits) stage(copy);
+  streams_.submit(stream, std::move(copy));
   if (waits) streams_.synchronize(stream);
 }
 
-void Transfers::fill(Rows target, std::uint8_t value, Extent extent, StreamId stream, Completion completion) {
-  if (is_empty(extent)) return;
-  const Side side = locate(target, extent);
-  if (side == Side::pageable) throw Error(Status::invalid_value, "the GPU cannot fill pageable memory");
-  const wl_fill fill{target.first, extent.width, extent.height, target.pitch, value};
-  streams_.submit(stream, {.opcode = WL_OP_FILL, .flags = 0, .fill = fill});
-  if (side == Side::pinned && completion == Completion::synchronous) streams_.synchronize(stream);
+void Transfers::fill(Rows target, Pattern pattern, Extent extent, StreamId stream, Completion completion) {
+  const Fill fill = plan_fill(target, pattern, extent);
+  if (extent.empty()) return;
+  if (completion == Completion::synchronous) captures_.check_outside(stream);
+  streams_.submit(stream, fill);
+  if (fill.to != Side::device && completion == Completion::synchronous) streams_.synchronize(stream);
 }
 
-Transfers::Side Transfers::locate(Rows rows, Extent extent) const {
-  std::uint64_t span = 0;
-  const bool overflows =
-      __builtin_mul_overflow(extent.height - 1, rows.pitch, &span) || __builtin_add_overflow(span, extent.width, &span);
+Side Transfers::locate(Rows rows, Extent extent) const {
+  const std::uint64_t span = span_of(extent.depth, span_of(extent.height, extent.width, rows.pitch), rows.slice_pitch);
   const Allocation* allocation = memory_.find(rows.first);
-  const bool inside = allocation != nullptr && span <= allocation->address + allocation->bytes - rows.first;
-  const bool on_device = Memory::is_on_device(rows.first);
-  if (overflows || rows.first == 0 || (!inside && (on_device || allocation != nullptr))) {
-    throw Error(Status::invalid_value, fmt::format("no allocation holds the {} bytes at {:#x}", span, rows.first));
+  if (allocation == nullptr) {
+    if (rows.first != 0 && !Memory::is_on_device(rows.first) && span < INT64_MAX) return Side::pageable;
+  } else if (allocation->holds(rows.first, span)) {
+    if (allocation->on_device()) return Side::device;
+    return allocation->is_managed() ? Side::managed : Side::pinned;
   }
-  if (on_device) return Side::device;
-  return inside ? Side::pinned : Side::pageable;
+  throw Error(Status::invalid_value, fmt::format("no allocation holds the {} bytes at {:#x}", span, rows.first));
+}
+
+void copy_on_host(Rows target, Rows source, Extent extent) {
+  for (std::uint64_t z = 0; z < extent.depth; ++z) {
+    for (std::uint64_t y = 0; y < extent.height; ++y) {
+      const auto row_of = [&](Rows rows) { return pointer_to(rows.first + z * rows.slice_pitch + y * rows.pitch); };
+      std::memmove(row_of(target), row_of(source), extent.width);
+    }
+  }
 }
 
 }  // namespace warpline::driver

@@ -2,47 +2,51 @@
 
 #include <cstdint>
 
-#include "warpline/driver/types.h"
+#include "warpline/driver/operation.h"
 
 namespace warpline::driver {
 
+class Captures;
 class Memory;
 class Streams;
 
-/// Rows that start `pitch` bytes apart. One row needs no pitch.
-struct Rows {
-  Address first = 0;
-  std::uint64_t pitch = 0;
-};
-
-struct Extent {
-  std::uint64_t width = 0;  // Bytes.
-  std::uint64_t height = 1;
-};
-
 /// Which of CUDA's two families of calls to behave as. In both, pageable memory is the caller's again on return.
 enum class Completion : std::uint8_t {
-  synchronous,  // Waits if the host's memory takes part.
+  synchronous,  // Waits if memory that the host can reach takes part.
   asynchronous
 };
 
 /// Copies and fills. Each side is the device's or the host's according to its address.
 class Transfers {
  public:
-  Transfers(const Memory& memory, Streams& streams) : memory_(memory), streams_(streams) {}
+  Transfers(const Memory& memory, Streams& streams, Captures& captures)
+      : memory_(memory), streams_(streams), captures_(captures) {}
 
+  /// Both throw unless each side lies within one allocation or is pageable.
+  [[nodiscard]] Copy plan_copy(Rows target, Rows source, Extent extent) const;
+  [[nodiscard]] Fill plan_fill(Rows target, Pattern pattern, Extent extent) const;
+
+  void copy(Copy copy, StreamId stream, Completion completion);
   void copy(Rows target, Rows source, Extent extent, StreamId stream = kDefaultStream,
+            Completion completion = Completion::synchronous) {
+    copy(plan_copy(target, source, extent), stream, completion);
+  }
+
+  void fill(Rows target, Pattern pattern, Extent extent, StreamId stream = kDefaultStream,
             Completion completion = Completion::synchronous);
   void fill(Rows target, std::uint8_t value, Extent extent, StreamId stream = kDefaultStream,
-            Completion completion = Completion::synchronous);
+            Completion completion = Completion::synchronous) {
+    fill(target, Pattern{value}, extent, stream, completion);
+  }
 
  private:
-  enum class Side : std::uint8_t { device, pinned, pageable };
-
   [[nodiscard]] Side locate(Rows rows, Extent extent) const;
 
   const Memory& memory_;
   Streams& streams_;
+  Captures& captures_;
 };
+
+void copy_on_host(Rows target, Rows source, Extent extent);
 
 }  // namespace warpline::driver

@@ -24,9 +24,24 @@ class Turnstile {
 
   /// The holder goes to the back of the queue. Does nothing if nobody waits.
   void step_aside() {
-    if (const std::lock_guard guard(mutex_); issued_ - serving_ < 2) return;
+    if (!has_queue()) return;
+    ++aside_;
     unlock();
     lock();
+    --aside_;
+  }
+
+  /// The holder lets every thread that has stepped aside finish its turn.
+  void outwait_interrupted_turns() {
+    while (aside_ != 0) {
+      unlock();
+      lock();
+    }
+  }
+
+  [[nodiscard]] bool has_queue() {
+    const std::lock_guard guard(mutex_);
+    return issued_ - serving_ > 1;
   }
 
  private:
@@ -34,6 +49,7 @@ class Turnstile {
   std::condition_variable turned_;
   std::uint64_t issued_ = 0;
   std::uint64_t serving_ = 0;
+  unsigned aside_ = 0;  // Only the holder touches it.
 };
 
 }  // namespace warpline::driver

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 namespace warpline::driver {
@@ -21,6 +23,16 @@ using Bytes = std::vector<std::byte>;
 enum class StreamId : std::uint32_t {};
 inline constexpr StreamId kDefaultStream{0};
 
+// None of these is ever 0.
 enum class EventId : std::uint64_t {};
+enum class PoolId : std::uint64_t {};
+enum class GraphId : std::uint64_t {};
+enum class NodeId : std::uint64_t {};
+enum class ExecutableId : std::uint64_t {};
+enum class UserObjectId : std::uint64_t {};
+
+/// Settings that change nothing in the simulation, kept so that the program can read them back. Keys and values are
+/// in the API's own terms.
+using Hints = std::map<std::uint32_t, std::array<std::byte, 64>>;
 
 }  // namespace warpline::driver

@@ -1,5 +1,6 @@
 #include "warpline/gpu/gpu.h"
 
+#include <cmath>
 #include <deque>
 #include <optional>
 
@@ -20,7 +21,9 @@ DeviceShape shape_of(const GpuConfig& config) {
           .sm = config.sm.resources,
           .l2_kib = config.l2.size_kib,
           .memory_bus_bits = config.dram.channels * config.dram.bus_bits,
-          .dram_bytes_per_cycle = config.dram.peak_bytes_per_cycle()};
+          .dram_bytes_per_cycle = config.dram.peak_bytes_per_cycle(),
+          .singles_per_double = static_cast<std::uint32_t>(
+              std::ceil(config.sm.unit(isa::Unit::fp32).lanes / config.sm.unit(isa::Unit::fp64).lanes))};
 }
 
 CodeLoader ptx_loader(const GpuConfig& config) {

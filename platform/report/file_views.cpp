@@ -106,6 +106,8 @@ Json run_object(const Report& report) {
   object["mode"] = mode_name(report.settings.mode);
   object["complete"] = report.complete();
   object["error"] = or_null(report.error);
+  object["reproducible"] = !report.race;
+  object["not_reproducible_because"] = or_null(report.race);
   object["warnings"] = report.warnings;
   object["command"] = report.outcome.command;
   object["exit_status"] = or_null(report.outcome.exit_status);

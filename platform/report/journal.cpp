@@ -49,6 +49,8 @@ void Journal::failed(FailureKind kind, std::string_view message) {
 
 void Journal::warned(std::string_view message) { append(journal::Warned{std::string(message)}); }
 
+void Journal::raced(std::string_view reason) { append(journal::Raced{std::string(reason)}); }
+
 void Journal::closed() { end_with(journal::Closed{}); }
 
 void Journal::end_with(journal::Event event) {

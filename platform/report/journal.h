@@ -36,6 +36,8 @@ class Journal final : public ResultObserver {
   /// The first failure decides the exit status. Events may still follow it.
   void failed(FailureKind kind, std::string_view message);
   void warned(std::string_view message);
+  /// The host's speed has entered the results.
+  void raced(std::string_view reason);
   /// The program reached its normal exit.
   void closed();
 

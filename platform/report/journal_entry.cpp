@@ -26,6 +26,7 @@ auto fields(CostGrew& e) { return std::tie(e.kernel, e.cost); }
 auto fields(Progressed& e) { return std::tie(e.totals, e.warp_instructions); }
 auto fields(Failed& e) { return std::tie(e.failure.kind, e.failure.message); }
 auto fields(Warned& e) { return std::tie(e.message); }
+auto fields(Raced& e) { return std::tie(e.reason); }
 auto fields(Closed& /*e*/) { return std::tie(); }
 
 template <typename T>

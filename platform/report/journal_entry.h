@@ -37,9 +37,12 @@ struct Failed {
 struct Warned {
   std::string message;
 };
+struct Raced {
+  std::string reason;
+};
 struct Closed {};
 
-using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Closed>;
+using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Raced, Closed>;
 
 struct Entry {
   pid_t process = 0;

@@ -39,7 +39,8 @@ Report::Report(const RunSettings& run_settings, const MetricSet& metric_set, con
       metrics(metric_set),
       outcome(std::move(run_outcome)),
       error(why_incomplete(record, outcome)),
-      warnings(record.warnings) {
+      warnings(record.warnings),
+      race(record.race) {
   if (timed() && settings.gpu.power.enabled) totals.energy_j = totals.unattributed_energy_j = 0;
   for (const ProcessRecord& process : record.processes) append(process);
 }

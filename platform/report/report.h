@@ -47,6 +47,7 @@ struct Report {
   Outcome outcome;
   std::optional<std::string> error;  // Why the results are incomplete.
   std::vector<std::string> warnings;
+  std::optional<std::string> race;  // Why another run may differ.
 
   Totals totals;
   Usage all_kernels;

@@ -58,6 +58,9 @@ void JournalReader::take(const journal::Entry& entry) {
                  [&](const journal::Warned& event) {
                    if (warned_.insert(event.message).second) record_.warnings.push_back(event.message);
                  },
+                 [&](const journal::Raced& event) {
+                   if (!record_.race) record_.race = event.reason;
+                 },
                  [&](const journal::Closed&) { process.closed = true; },
              },
              entry.event);

@@ -33,6 +33,7 @@ struct RunRecord {
   std::deque<ProcessRecord> processes;  // In the order in which they began.
   std::optional<Failure> failure;       // The first.
   std::vector<std::string> warnings;    // Without repeats.
+  std::optional<std::string> race;      // The first reason why another run may differ.
 };
 
 /// Follows a journal while it is being written.

@@ -73,6 +73,7 @@ class Runner {
   }
 
   void check_arguments(const KernelLaunch& launch) {
+    function_of(launch).check_runnable();
     const std::vector<wl_parameter>& parameters = function_of(launch).parameters();
     if (launch.arguments.size() != parameters.size()) {
       throw WorkloadError(launch.place, fmt::format("{} takes {} arguments, but gets {}", launch.kernel,

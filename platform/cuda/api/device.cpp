@@ -1,9 +1,14 @@
 // The device as a whole, and errors.
 
+#include <bit>
+#include <cstdio>
 #include <map>
+#include <string_view>
 
 #include "warpline/cuda/program_code.h"
 #include "warpline/cuda/runtime.h"
+#include "warpline/driver/host_threads.h"
+#include "warpline/driver/limits.h"
 
 using namespace warpline::cuda;
 
@@ -13,16 +18,24 @@ namespace {
 struct Preferences {
   unsigned flags = cudaDeviceMapHost;
   cudaFuncCache cache = cudaFuncCachePreferNone;
-  std::map<cudaLimit, size_t> limits{{cudaLimitStackSize, warpline::kKiB},
-                                     {cudaLimitPrintfFifoSize, warpline::kMiB},
-                                     {cudaLimitMallocHeapSize, 8 * warpline::kMiB},
-                                     {cudaLimitMaxL2FetchGranularity, warpline::kSectorBytes}};
+  std::map<cudaLimit, size_t> limits{{cudaLimitPrintfFifoSize, warpline::kMiB},
+                                     {cudaLimitDevRuntimeSyncDepth, 2},
+                                     {cudaLimitDevRuntimePendingLaunchCount, 2048},
+                                     {cudaLimitMaxL2FetchGranularity, warpline::kSectorBytes},
+                                     {cudaLimitPersistingL2CacheSize, 0}};
 
   size_t& limit(cudaLimit which) {
     require(limits.contains(which), cudaErrorUnsupportedLimit);
     return limits[which];
   }
+
+  void set_flags(unsigned wanted) {
+    require((wanted & ~cudaDeviceMask) == 0 && std::popcount(wanted & cudaDeviceScheduleMask) <= 1);
+    flags = wanted | cudaDeviceMapHost;
+  }
 } preferences;
+
+constexpr const char* kPciBusId = "0000:00:00.0";
 
 }  // namespace
 
@@ -59,8 +72,46 @@ cudaError_t cudaSetDevice(int ordinal) {
   return inquire([&](Device&) { require_device(ordinal); });
 }
 
-cudaError_t cudaInitDevice(int ordinal, unsigned /*device_flags*/, unsigned /*flags*/) {
-  return cudaSetDevice(ordinal);
+cudaError_t cudaSetValidDevices(int* ordinals, int count) {
+  return inquire([&](Device&) {
+    require(count == 0 || count == 1);
+    for (const int ordinal : array_of(ordinals, count)) require_device(ordinal);
+  });
+}
+
+cudaError_t cudaInitDevice(int ordinal, unsigned device_flags, unsigned flags) {
+  return inquire([&](Device&) {
+    require_device(ordinal);
+    require(flags <= cudaInitDeviceFlagsAreValid);
+    if (flags != 0) preferences.set_flags(device_flags);
+  });
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int ordinal) {
+  return inquire([&](Device&) {
+    require_device(ordinal);
+    require(text != nullptr && bytes > 0 && std::snprintf(text, bytes, "%s", kPciBusId) < bytes);
+  });
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int* ordinal, const char* text) {
+  return inquire([&](Device&) {
+    const std::string_view id = &out(text);
+    require(id.find(':') != std::string_view::npos);
+    require(id.find_first_not_of("0:.") == std::string_view::npos, cudaErrorInvalidDevice);
+    out(ordinal) = 0;
+  });
+}
+
+// The one device is no peer of itself.
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return fail(cudaErrorInvalidDevice); }
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return fail(peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int* /*value*/, cudaDeviceP2PAttr /*attribute*/, int /*from*/, int /*to*/) {
+  return fail(cudaErrorInvalidDevice);
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int ordinal, int peer) {
@@ -76,8 +127,13 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
+  if (warpline::driver::HostThreads::is_current()) return fail(cudaErrorNotPermitted);
   return inquire([](Device& device) {
-    if (!device.failure()) device.synchronize();
+    try {
+      device.synchronize();
+    } catch (const warpline::driver::Error&) {
+      // The run has its fault, and the reset clears it for the program.
+    }
     device.reset();
     program_code().forget_modules();
     preferences = {};
@@ -86,10 +142,7 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return inquire([&](Device&) {
-    require((flags & ~cudaDeviceMask) == 0);
-    preferences.flags = flags | cudaDeviceMapHost;
-  });
+  return inquire([&](Device&) { preferences.set_flags(flags); });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
@@ -97,19 +150,47 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cache) {
-  return inquire([&](Device&) { preferences.cache = cache; });
+  return inquire([&](Device&) {
+    require(cache <= cudaFuncCachePreferEqual);
+    preferences.cache = cache;
+  });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* cache) {
   return inquire([&](Device&) { out(cache) = preferences.cache; });
 }
 
+// Banks are four bytes wide, and CUDA documents that a request for others then does nothing.
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) {
+  return inquire([&](Device&) { require(banks <= cudaSharedMemBankSizeEightByte); });
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return inquire([&](Device&) { out(banks) = cudaSharedMemBankSizeFourByte; });
+}
+
+// No line of the L2 persists, as persistingL2CacheMaxSize says.
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return call([](Device&) {});
+}
+
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return inquire([&](Device&) { preferences.limit(limit) = value; });
+  return inquire([&](Device& device) {
+    if (limit == cudaLimitStackSize) return device.limits().set_stack_bytes(value);
+    if (limit == cudaLimitMallocHeapSize) return device.limits().set_heap_bytes(value);
+    require(limit != cudaLimitMaxL2FetchGranularity || value <= warpline::kMaxLineBytes);
+    preferences.limit(limit) = value;
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return inquire([&](Device&) { out(value) = preferences.limit(limit); });
+  return inquire([&](Device& device) {
+    if (limit == cudaLimitStackSize) {
+      out(value) = device.limits().stack_bytes();
+    } else {
+      out(value) = limit == cudaLimitMallocHeapSize ? device.limits().heap_bytes() : preferences.limit(limit);
+    }
+  });
 }
 
 // Every kernel is in the report.

@@ -1,4 +1,5 @@
 // Kernels' attributes and occupancy.
+#include "warpline/cuda/hints.h"
 #include "warpline/cuda/program_code.h"
 #include "warpline/cuda/runtime.h"
 
@@ -19,7 +20,7 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
   return call([&](Device& device) {
-    const Function& function = program_code().function(device, kernel);
+    Function& function = program_code().function(device, kernel);
     out(attributes) = {};
     attributes->sharedSizeBytes = function.static_shared_bytes();
     attributes->localSizeBytes = function.local_bytes();
@@ -29,7 +30,15 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
     attributes->ptxVersion = static_cast<int>(program_code().ptx_architecture(kernel));
     attributes->binaryVersion = static_cast<int>(device.properties().compute_capability);
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(function.max_dynamic_shared_bytes());
-    attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+    const auto& hints = function.hints();
+    attributes->preferredShmemCarveout =
+        hint<int>(hints, cudaFuncAttributePreferredSharedMemoryCarveout, cudaSharedmemCarveoutDefault);
+    attributes->requiredClusterWidth = hint<int>(hints, cudaFuncAttributeRequiredClusterWidth);
+    attributes->requiredClusterHeight = hint<int>(hints, cudaFuncAttributeRequiredClusterHeight);
+    attributes->requiredClusterDepth = hint<int>(hints, cudaFuncAttributeRequiredClusterDepth);
+    attributes->clusterSchedulingPolicyPreference =
+        hint<int>(hints, cudaFuncAttributeClusterSchedulingPolicyPreference);
+    attributes->nonPortableClusterSizeAllowed = hint<int>(hints, cudaFuncAttributeNonPortableClusterSizeAllowed);
   });
 }
 
@@ -37,13 +46,15 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
   return with_function(kernel, [&](Function& function) {
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
       require(value >= 0);
-      function.allow_dynamic_shared(static_cast<std::uint64_t>(value));
-    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-      require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);  // Only a hint.
-    } else {
-      require(attribute >= cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax);
-      throw Unsupported("thread block clusters");
+      return function.allow_dynamic_shared(static_cast<std::uint64_t>(value));
     }
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+      require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
+    } else {
+      // These are about clusters, and only a launch that needs one is refused.
+      require(attribute > cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax && value >= 0);
+    }
+    keep_hint(function.hints(), attribute, value);
   });
 }
 
@@ -51,11 +62,15 @@ cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference)
   return with_function(kernel, [&](Function&) { require(preference <= cudaFuncCachePreferEqual); });
 }
 
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig banks) {
+  return with_function(kernel, [&](Function&) { require(banks <= cudaSharedMemBankSizeEightByte); });
+}
+
 cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
   return with_function(kernel, [&](Function& function) {
     require(index < function.parameters().size());
     out(offset) = function.parameters()[index].offset;
-    if (bytes != nullptr) *bytes = function.parameters()[index].bytes;
+    give_if_wanted(bytes, function.parameters()[index].bytes);
   });
 }
 
@@ -68,6 +83,16 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int threads,
-                                                                   size_t shared_bytes, unsigned /*flags*/) {
+                                                                   size_t shared_bytes, unsigned flags) {
+  if (flags > cudaOccupancyDisableCachingOverride) return fail(cudaErrorInvalidValue);
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks, int threads) {
+  return with_function(kernel, [&](Function& function) {
+    require(blocks > 0 && threads > 0);
+    const auto available = function.dynamic_shared_bytes_for(blocks, threads);
+    require(available.has_value());
+    out(bytes) = *available;
+  });
 }

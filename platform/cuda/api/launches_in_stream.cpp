@@ -1,59 +1,14 @@
-// Kernel launches.
-#include <fmt/core.h>
-
-#include <span>
-
-#include "warpline/cuda/handles.h"
-#include "warpline/cuda/program_code.h"
+// Launches of kernels, host functions and graphs.
+#include "warpline/cuda/kernel_calls.h"
+#include "warpline/cuda/nodes.h"
 #include "warpline/cuda/runtime.h"
 
 using namespace warpline::cuda;
-
-namespace {
-
-/// Whether a kernel gives the same result without the attribute.
-bool is_only_a_hint(const cudaLaunchAttribute& attribute) {
-  switch (attribute.id) {
-    case cudaLaunchAttributeIgnore:
-    case cudaLaunchAttributeAccessPolicyWindow:
-    case cudaLaunchAttributeSynchronizationPolicy:
-    case cudaLaunchAttributeProgrammaticStreamSerialization:
-    case cudaLaunchAttributePriority:
-    case cudaLaunchAttributeMemSyncDomainMap:
-    case cudaLaunchAttributeMemSyncDomain:
-    case cudaLaunchAttributePreferredSharedMemoryCarveout:
-      return true;
-    case cudaLaunchAttributeCooperative:
-      return attribute.val.cooperative == 0;
-    default:
-      return false;
-  }
-}
-
-void launch(Device& device, const cudaLaunchConfig_t& config, const void* kernel, void** arguments) {
-  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
-    if (!is_only_a_hint(attribute)) {
-      throw Unsupported(fmt::format("the launch attribute with cudaLaunchAttributeID {}", int{attribute.id}));
-    }
-  }
-  const auto& function = program_code().function(device, kernel);
-  require(arguments != nullptr || function.parameters().empty());
-  const auto sizes = [](dim3 size) { return warpline::isa::Dim3{size.x, size.y, size.z}; };
-  const auto stream = stream_of(device, config.stream);
-  try {
-    function.launch({sizes(config.gridDim), sizes(config.blockDim), config.dynamicSmemBytes, stream},
-                    {arguments, function.parameters().size()});
-  } catch (const warpline::driver::Error& error) {
-    // Few programs check their launches, and the kernel would just be missing from the report.
-    if (!device.failure()) session().warn_once(error.what());
-    throw;
-  }
-}
-
-}  // namespace
+using namespace warpline::driver;
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
-  return call([&](Device& device) { launch(device, out(config), kernel, arguments); });
+  return call(
+      [&](Device& device) { launch(device, out(config), stream_of(device, out(config).stream), kernel, arguments); });
 }
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
@@ -66,4 +21,52 @@ extern "C" cudaError_t __CUDART_API_PTSZ(__cudaLaunchKernel)(cudaKernel_t kernel
                                                              void** arguments, size_t shared_bytes,
                                                              cudaStream_t stream) {
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  cudaLaunchAttribute cooperative{};
+  cooperative.id = cudaLaunchAttributeCooperative;
+  cooperative.val.cooperative = 1;
+  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, &cooperative, 1};
+  return cudaLaunchKernelExC(&config, kernel, arguments);
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return call([&](Device& device) {
+    require(function != nullptr);
+    device.streams().submit(stream_of(device, stream), HostCall{function, data});
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data, unsigned flags) {
+  return call([&](Device& device) {
+    require(function != nullptr && flags == 0);
+    const auto with_status = [=](std::optional<Status> failure) {
+      function(stream, failure ? code_of(*failure) : cudaSuccess, data);
+    };
+    device.streams().submit(stream_of(device, stream), Callback{with_status});
+  });
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  return call(
+      [&](Device& device) { device.executables().launch(executable_of(executable), stream_of(device, stream)); });
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
+  return call(
+      [&](Device& device) { device.executables().upload(executable_of(executable), stream_of(device, stream)); });
+}
+
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* parameters) {
+  if (parameters == nullptr) return fail(cudaErrorInvalidValue);
+  cudaError_t code = cudaGraphInstantiate(executable, graph, parameters->flags & ~cudaGraphInstantiateFlagUpload);
+  if (code == cudaSuccess && (parameters->flags & cudaGraphInstantiateFlagUpload) != 0) {
+    code = cudaGraphUpload(*executable, parameters->uploadStream);
+  }
+  parameters->errNode_out = nullptr;
+  parameters->result_out = code == cudaSuccess ? cudaGraphInstantiateSuccess : cudaGraphInstantiateError;
+  return code;
 }

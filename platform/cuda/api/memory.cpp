@@ -3,20 +3,22 @@
 #include "warpline/cuda/runtime.h"
 
 using namespace warpline::cuda;
-using warpline::driver::Memory;
+using warpline::driver::Allocation;
 using warpline::driver::MemoryKind;
 
 namespace {
 
 cudaMemoryType type_of(Device& device, const void* pointer) {
-  if (device.memory().find(address_of(pointer)) == nullptr) return cudaMemoryTypeUnregistered;
-  return Memory::is_on_device(address_of(pointer)) ? cudaMemoryTypeDevice : cudaMemoryTypeHost;
+  const Allocation* allocation = device.memory().find(address_of(pointer));
+  if (allocation == nullptr) return cudaMemoryTypeUnregistered;
+  if (allocation->on_device()) return cudaMemoryTypeDevice;
+  return allocation->is_managed() ? cudaMemoryTypeManaged : cudaMemoryTypeHost;
 }
 
-cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind) {
+cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind, unsigned flags = 0) {
   return call([&](Device& device) {
     out(pointer) = nullptr;
-    *pointer = pointer_to(device.memory().allocate(bytes, kind));
+    *pointer = pointer_to(device.memory().allocate(bytes, kind, flags));
   });
 }
 
@@ -33,14 +35,28 @@ size_t saturated_product(size_t one, size_t other) {
 }  // namespace
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) { return allocate(pointer, bytes, MemoryKind::device); }
-cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return allocate(pointer, bytes, MemoryKind::pinned); }
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) { return cudaMallocHost(pointer, bytes); }
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault); }
 cudaError_t cudaFree(void* pointer) { return release(pointer, MemoryKind::device); }
 cudaError_t cudaFreeHost(void* pointer) { return release(pointer, MemoryKind::pinned); }
 cudaError_t cudaHostUnregister(void* pointer) { return release(pointer, MemoryKind::registered); }
 
-cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
-  return call([&](Device& device) { device.memory().register_host(address_of(pointer), bytes); });
+// All pinned memory is mapped, as it is wherever addressing is unified.
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  if (flags > (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined))
+    return fail(cudaErrorInvalidValue);
+  return allocate(pointer, bytes, MemoryKind::pinned, flags | cudaHostAllocMapped);
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  return call([&](Device& device) {
+    require(flags < 2 * cudaHostRegisterReadOnly);
+    device.memory().register_host(address_of(pointer), bytes, (flags & cudaHostRegisterPortable) | cudaHostAllocMapped);
+  });
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost) return fail(cudaErrorInvalidValue);
+  return allocate(pointer, bytes, MemoryKind::managed);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -57,15 +73,23 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return call([&](Device& device) {
-    if (free != nullptr) *free = device.memory().free_bytes();
-    if (total != nullptr) *total = device.properties().memory_bytes;
+    give_if_wanted(free, device.memory().free_bytes());
+    give_if_wanted(total, device.properties().memory_bytes);
   });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return inquire([&](Device& device) {
-    require(flags == 0 && type_of(device, on_host) == cudaMemoryTypeHost);
+    const cudaMemoryType type = type_of(device, on_host);
+    require(flags == 0 && (type == cudaMemoryTypeHost || type == cudaMemoryTypeManaged));
     out(on_device) = on_host;
+  });
+}
+
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+  return inquire([&](Device& device) {
+    require(type_of(device, pointer) == cudaMemoryTypeHost);
+    out(flags) = device.memory().find(address_of(pointer))->flags;
   });
 }
 

@@ -47,6 +47,9 @@ cudaDeviceProp describe(const Properties& gpu) {
 
   device.concurrentKernels = device.unifiedAddressing = 1;
   device.canMapHostMemory = device.hostRegisterSupported = device.canUseHostPointerForRegisteredMem = 1;
+  device.managedMemory = device.concurrentManagedAccess = device.memoryPoolsSupported = 1;
+  device.streamPrioritiesSupported = device.cooperativeLaunch = device.hostRegisterReadOnlySupported = 1;
+  device.deviceNumaId = -1;
   device.globalL1CacheSupported = device.localL1CacheSupported = 1;
   return device;
 }
@@ -89,14 +92,19 @@ int attribute_of(Device& device, cudaDeviceAttr wanted) {
       {cudaDevAttrCanMapHostMemory, gpu.canMapHostMemory},
       {cudaDevAttrHostRegisterSupported, gpu.hostRegisterSupported},
       {cudaDevAttrCanUseHostPointerForRegisteredMem, gpu.canUseHostPointerForRegisteredMem},
+      {cudaDevAttrHostRegisterReadOnlySupported, gpu.hostRegisterReadOnlySupported},
+      {cudaDevAttrManagedMemory, gpu.managedMemory},
+      {cudaDevAttrConcurrentManagedAccess, gpu.concurrentManagedAccess},
+      {cudaDevAttrMemoryPoolsSupported, gpu.memoryPoolsSupported},
+      {cudaDevAttrStreamPrioritiesSupported, gpu.streamPrioritiesSupported},
+      {cudaDevAttrCooperativeLaunch, gpu.cooperativeLaunch},
+      {cudaDevAttrNumaId, gpu.deviceNumaId},
+      {cudaDevAttrMemSyncDomainCount, 1},
+      {cudaDevAttrSingleToDoublePrecisionPerfRatio, device.properties().singles_per_double},
       {cudaDevAttrGlobalL1CacheSupported, gpu.globalL1CacheSupported},
       {cudaDevAttrLocalL1CacheSupported, gpu.localL1CacheSupported}};
   for (const auto& [attribute, value] : attributes) {
     if (attribute == wanted) return to_int(value);
-  }
-  // No register tells this, and 0 would be a wrong answer.
-  if (wanted == cudaDevAttrSingleToDoublePrecisionPerfRatio) {
-    throw Unsupported("cudaDevAttrSingleToDoublePrecisionPerfRatio");
   }
   require(wanted > 0 && wanted < cudaDevAttrMax);
   return 0;

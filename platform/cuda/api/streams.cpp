@@ -3,26 +3,33 @@
 
 #include "warpline/cuda/handles.h"
 #include "warpline/cuda/runtime.h"
+#include "warpline/driver/captures.h"
 
 using namespace warpline::cuda;
+using namespace warpline::driver;
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   return call([&](Device& device) {
     require(stream != nullptr && flags <= cudaStreamNonBlocking);
-    *stream = handle_of(device.streams().create(flags != cudaStreamNonBlocking));
+    *stream = handle_of(device.streams().create(flags != cudaStreamNonBlocking, priority));
   });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, Streams::kLeastPriority);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
 
-// There is one priority, and CUDA clamps any other to the range that it reports.
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
-  return cudaStreamCreateWithFlags(stream, flags);
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  give_if_wanted(least, Streams::kLeastPriority);
+  give_if_wanted(greatest, Streams::kGreatestPriority);
+  return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  if (least != nullptr) *least = 0;
-  if (greatest != nullptr) *greatest = 0;
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  if (mode == nullptr || *mode > cudaStreamCaptureModeRelaxed) return fail(cudaErrorInvalidValue);
+  *mode = static_cast<cudaStreamCaptureMode>(Captures::exchange_mode(static_cast<CaptureMode>(*mode)));
   return cudaSuccess;
 }
 
@@ -36,6 +43,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return call([&](Device& device) {
     require(event != nullptr && flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
+    require((flags & (cudaEventInterprocess | cudaEventDisableTiming)) != cudaEventInterprocess);
     *event = handle_of(device.streams().create_event((flags & cudaEventDisableTiming) == 0));
   });
 }

@@ -20,7 +20,7 @@ wl_packet map_buffer() {
 
 wl_packet copy(std::uint64_t target, std::uint64_t source, std::uint32_t flags) {
   wl_packet result = packet(WL_OP_COPY, flags);
-  result.copy = {target, source, kBytes / 100, 100, kBytes / 100, kBytes / 100};
+  result.copy = {target, source, kBytes / 100, 100, kBytes / 100, kBytes / 100, 0};
   return result;
 }
 
@@ -83,7 +83,7 @@ TEST(CommandProcessor, CopiesMoveDataAtTheirConfiguredRates) {
     EXPECT_NEAR(time(copy(kBuffer, bus_address(sent.data()), WL_FLAG_SOURCE_ON_BUS)), host_copy_ns(bench.config), 1);
     EXPECT_NEAR(time(copy(kBuffer + kBytes, kBuffer, 0)), bench.config.copy_ns + 2 * kBytes / dram_bytes_per_ns, 1);
     wl_packet fill = packet(WL_OP_FILL);
-    fill.fill = {kBuffer + kBytes, 3, 2, 10, 7};
+    fill.fill = {kBuffer + kBytes, 3, 2, 10, 7, 1, 0};
     time(fill);
     time(copy(bus_address(received.data()), kBuffer + kBytes, WL_FLAG_TARGET_ON_BUS));
   });

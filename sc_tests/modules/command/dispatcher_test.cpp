@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "firmware_bench.h"
 
@@ -68,6 +68,40 @@ TEST(Dispatcher, TimeSpentWaitingForRoomIsNotPartOfAKernel) {
   ASSERT_EQ(bench.finished.size(), 2U);
   EXPECT_EQ(bench.sms[0].most_blocks, 1U);
   EXPECT_NEAR(duration(bench.finished[1]), duration(bench.finished[0]), kSms);
+}
+
+wl_packet urgent(wl_packet kernel) {
+  kernel.flags |= 1U << WL_URGENCY_SHIFT;
+  return kernel;
+}
+
+/// A kernel of five waves is running, and another is waiting, when an urgent one comes.
+void submit_late_urgent_kernel(FirmwareBench& bench, const wl_packet& first) {
+  bench.submit(1, first);
+  bench.submit(2, launch(1, 1024));
+  sc_core::wait(3, sc_core::SC_US);
+  bench.submit(3, urgent(launch(1, 1024)));
+  for (const unsigned stream : {1, 2, 3}) bench.finish(stream);
+}
+
+std::vector<std::uint32_t> streams_of(const std::vector<KernelRun>& runs) {
+  std::vector<std::uint32_t> streams(runs.size());
+  std::ranges::transform(runs, streams.begin(), &KernelRun::stream);
+  return streams;
+}
+
+TEST(Dispatcher, AnUrgentKernelTakesTheNextFreePlace) {
+  FirmwareBench bench;
+  bench.run([&] { submit_late_urgent_kernel(bench, launch(5 * 2 * kSms, 1024)); });
+  ASSERT_THAT(streams_of(bench.finished), testing::ElementsAre(3, 1, 2));
+  EXPECT_NEAR(bench.finished[0].start_cycle - bench.finished[1].start_cycle,
+              bench.config.kernel_start_cycles + kBlockCycles, 2);
+}
+
+TEST(Dispatcher, AnUrgentKernelThatMayNotStartYetDoesNotHoldUpTheOneThatIsRunning) {
+  FirmwareBench bench({.max_kernels = 1});
+  bench.run([&] { submit_late_urgent_kernel(bench, launch(5 * 2 * kSms, 1024)); });
+  EXPECT_THAT(streams_of(bench.finished), testing::ElementsAre(1, 3, 2));
 }
 
 TEST(Dispatcher, RunsNoMoreKernelsAtOnceThanItsLimit) {

@@ -164,7 +164,7 @@ wl_packet packet(wl_opcode opcode, std::uint32_t flags) {
 
 wl_packet launch(std::uint32_t blocks, std::uint32_t threads, std::uint32_t registers, std::uint32_t shared) {
   wl_packet result = packet(WL_OP_LAUNCH);
-  result.launch = {0, 0, {blocks, 1, 1}, {threads, 1, 1}, shared, registers};
+  result.launch = {0, 0, {blocks, 1, 1}, {threads, 1, 1}, shared, registers, 0, 0};
   return result;
 }
 

@@ -119,6 +119,7 @@ class DeviceTest : public testing::Test, public Listener, public ResultObserver 
   }
 
   void printed(std::string_view text) override { output += text; }
+  void raced(std::string_view reason) override { race = reason; }
   void stopped(const Error& error) override { stops.push_back(error.status()); }
   void kernel_started(const KernelRun& /*run*/) override {}
   void kernel_finished(const KernelRun& run, const KernelCost& /*cost*/, const Totals& /*totals*/) override {
@@ -129,6 +130,7 @@ class DeviceTest : public testing::Test, public Listener, public ResultObserver 
 
   GpuConfig config;
   std::string output;
+  std::string race;
   std::vector<Status> stops;
   std::vector<KernelRun> kernels;
   std::vector<Totals> progress;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace warpline::driver {
+namespace warpline {
 
 /// The unused parts of a range of addresses.
 class FreeRanges {
@@ -31,4 +31,4 @@ class FreeRanges {
   boost::icl::interval_set<std::uint64_t, std::less, Range> free_;
 };
 
-}  // namespace warpline::driver
+}  // namespace warpline

@@ -1,0 +1,37 @@
+#include "warpline/command/device_heap.h"
+
+#include "warpline/core/free_ranges.h"
+#include "warpline/core/types.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::uint64_t kAlignment = 16;
+
+}  // namespace
+
+DeviceHeap::DeviceHeap() { place(0, 0); }
+DeviceHeap::~DeviceHeap() = default;
+
+void DeviceHeap::place(std::uint64_t address, std::uint64_t bytes) {
+  capacity_ = bytes;
+  free_ = std::make_unique<FreeRanges>(address, bytes);
+  block_bytes_.clear();
+}
+
+std::uint64_t DeviceHeap::allocate(std::uint64_t bytes) {
+  if (bytes > capacity_) return 0;
+  const std::uint64_t span = round_up(std::max<std::uint64_t>(bytes, 1), kAlignment);
+  const std::optional<std::uint64_t> address = free_->take(span);
+  if (!address) return 0;
+  block_bytes_[*address] = span;
+  return *address;
+}
+
+bool DeviceHeap::release(std::uint64_t address) {
+  const auto block = block_bytes_.extract(address);
+  if (block) free_->give_back(address, block.mapped());
+  return !block.empty();
+}
+
+}  // namespace warpline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+namespace warpline {
+
+class FreeRanges;
+
+/// What kernels allocate from with malloc and new. Its accounts are kept outside the memory, where no kernel can
+/// damage them.
+class DeviceHeap {
+ public:
+  DeviceHeap();
+  ~DeviceHeap();
+
+  /// Forgets every block.
+  void place(std::uint64_t address, std::uint64_t bytes);
+  /// Aligned to 16 bytes. 0 if there is no room.
+  [[nodiscard]] std::uint64_t allocate(std::uint64_t bytes);
+  /// False if no block starts there.
+  bool release(std::uint64_t address);
+
+ private:
+  std::uint64_t capacity_ = 0;
+  std::unique_ptr<FreeRanges> free_;
+  std::unordered_map<std::uint64_t, std::uint64_t> block_bytes_;
+};
+
+}  // namespace warpline
