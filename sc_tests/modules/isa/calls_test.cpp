@@ -84,6 +84,16 @@ TEST(Calls, ArraysOfAnySizeAndResultsWithAddressesLieOnTheStack) {
   EXPECT_THAT(run_every_way(body, 3, Words(3), function), ElementsAre(7, 8, 9));
 }
 
+TEST(Calls, PredicatesGoInAndComeOut) {
+  const std::string function = R"(
+    .func (.reg .pred both, .reg .b32 next) f(.reg .b32 a, .reg .pred given) {
+      .reg .pred low; add.u32 next, a, 1; setp.lt.u32 low, a, 3; and.pred both, low, given; @low ret; add.u32 next, a, 2;
+    })";
+  const std::string body =
+      "setp.ne.u32 %p0, %t, 1; call (%p1, %r0), f, (%t, %p0); selp.b32 %r1, %r0, 0, %p1; st.b32 [%mine], %r1;";
+  EXPECT_THAT(run_every_way(body, 4, Words(4), function), ElementsAre(1, 0, 3, 0));
+}
+
 TEST(Calls, StackRestoreGivesBackWhatAllocaTook) {
   const std::string body =
       "mov.b32 %r0, 0; again: stacksave.u64 %rd0; alloca.u64 %rd1, 512, 8; st.local.b32 [%rd1+508], %r0;"

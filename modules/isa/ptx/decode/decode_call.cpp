@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "warpline/isa/demangle.h"
+#include "warpline/ptx/decode/passed_predicates.h"
 #include "warpline/ptx/decode/translator.h"
 #include "warpline/ptx/execute/calls.h"
 #include "warpline/ptx/execute/system.h"
@@ -87,12 +88,14 @@ class Call {
         all.push_back(d_.builder.compute("add.u32", {copy.base, d_.builder.literal(copy.address)}));
       } else if (is_parameter) {
         all.insert(all.end(), given->words.begin(), given->words.end());
+      } else if (formals[index].type == kPredicate && !are_results) {
+        all.push_back(word_from_predicate(d_.builder, d_.read(actual, kPredicate)[0]));
       } else {
         const Type type = formals[index].type;
         for (const Operand& part : d_.elements(actual))
           all = all + (are_results ? d_.target(part, type) : d_.read(part, type));
       }
-      if (all.size() != end || formals[index].type == kPredicate) {
+      if (all.size() != end) {
         throw DecodeError{fmt::format("'{}' has the wrong size", actual.name)};
       }
     }
@@ -110,7 +113,7 @@ class Call {
         {.kind = Node::call, .handlers = &kPass, .cost = "c", .sources = address + passed, .mode = detail_bits(2)});
     builder.start_block();
     const Words results = bind(signature.results, results_, true);
-    builder.emit({.kind = Node::receive, .handlers = &kReceive, .results = results});
+    emit_receive(builder, {.kind = Node::receive, .handlers = &kReceive, .results = results});
     program.passed_rows = std::max<std::size_t>({program.passed_rows, passed.size(), results.size()});
   }
 

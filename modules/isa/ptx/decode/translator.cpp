@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "warpline/ptx/decode/array_elements.h"
+#include "warpline/ptx/decode/passed_predicates.h"
 #include "warpline/ptx/decode/refusals.h"
 #include "warpline/ptx/execute/calls.h"
 #include "warpline/ptx/execute/memory.h"
@@ -99,7 +100,6 @@ void Translator::enter_function(Value frame_bytes) {
   const auto new_word = [this] { return builder_.graph().add_value(ValueInfo::word); };
   const auto registers_for = [this](const Declaration& declaration, Words& all) {
     line_ = declaration.line;
-    if (declaration.type == kPredicate) throw DecodeError{"a predicate cannot be passed to or from a function"};
     Symbol symbol = symbols_.new_registers(declaration);
     all.insert(all.end(), symbol.words.begin(), symbol.words.end());
     return symbol;
@@ -119,7 +119,7 @@ void Translator::enter_function(Value frame_bytes) {
   for (const Declaration& result : signature.results) results.push_back(registers_for(result, returned_));
   program_.passed_rows = std::max<std::size_t>({program_.passed_rows, entry.results.size(), returned_.size()});
   entry.results.push_back(stack_top_);
-  builder_.emit(std::move(entry));
+  emit_receive(builder_, std::move(entry));
 
   const auto used_as_values = names_used_as_values(*function_.body);
   const auto needs_address = [&](const Declaration& declaration) {
@@ -154,7 +154,11 @@ void Translator::emit_return() {
       builder_.emit(std::move(load));
     }
   }
-  builder_.leave({.kind = Node::ret, .handlers = &kPass, .cost = "c", .sources = returned_, .mode = detail_bits(1)});
+  Words passed = returned_;
+  for (Value& value : passed) {
+    if (builder_.graph().values[value].kind == ValueInfo::predicate) value = word_from_predicate(builder_, value);
+  }
+  builder_.leave({.kind = Node::ret, .handlers = &kPass, .cost = "c", .sources = passed, .mode = detail_bits(1)});
 }
 
 void Translator::translate(const Body& body) {
