@@ -16,6 +16,7 @@ class Coalescer {
   struct Line {
     std::uint64_t address;
     std::array<std::uint64_t, 2> halves;  // Of a ByteMask, low first.
+    isa::LaneMask lanes;                  // Those that touch it, and perhaps more.
 
     [[nodiscard]] unsigned byte_count() const { return std::popcount(halves[0]) + std::popcount(halves[1]); }
   };
@@ -24,14 +25,11 @@ class Coalescer {
 
   /// Valid until the next call.
   std::span<const Line> lines(const isa::MemoryAccess& access, isa::LaneMask lanes);
-  /// Whether any two of the lanes that made `lines` have the same address.
-  [[nodiscard]] static bool overlap(const isa::MemoryAccess& access, isa::LaneMask lanes, std::span<const Line> lines);
   /// The most lanes that share one address within `line`.
-  [[nodiscard]] unsigned most_lanes_on_one_address(const isa::MemoryAccess& access, isa::LaneMask lanes,
-                                                   const Line& line) const;
+  [[nodiscard]] unsigned most_lanes_on_one_address(const isa::MemoryAccess& access, const Line& line) const;
 
  private:
-  std::span<const Line> lines_of_range(std::uint64_t first, std::uint64_t end);
+  std::span<const Line> lines_of_range(std::uint64_t first, std::uint64_t end, isa::LaneMask lanes);
 
   unsigned line_bytes_;
   std::array<Line, isa::kMaxLanes + 1> lines_;

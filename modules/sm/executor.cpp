@@ -119,14 +119,12 @@ void Executor::trace_local(Warp& warp, TracedRun& run) {
 
 void Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
   const isa::LaneMask lanes = access.lanes_in(space);
-  const std::span<const Coalescer::Line> lines = coalescer_.lines(access, lanes);
-  const bool lanes_collide = run.begin->action == isa::Action::atomic && Coalescer::overlap(access, lanes, lines);
-  for (const Coalescer::Line& line : lines) {
+  for (const Coalescer::Line& line : coalescer_.lines(access, lanes)) {
     unsigned turns = 1;
     if (space == Space::constant) {
       turns = line.byte_count() / access.bytes;
-    } else if (lanes_collide) {
-      turns = coalescer_.most_lanes_on_one_address(access, lanes, line);
+    } else if (run.begin->action == isa::Action::atomic) {
+      turns = coalescer_.most_lanes_on_one_address(access, line);
     }
     TracedLine& traced = warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
     if (run.begin->action == isa::Action::prefetch) traced.halves = whole_line_;

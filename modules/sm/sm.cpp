@@ -135,8 +135,11 @@ void Sm::run_sub_cores(Cycle now) {
   const unsigned due = agenda_.take(now) | (load_store_open ? std::exchange(waiting_for_load_store_, 0) : 0);
   for_each_bit(due, [&](unsigned index) {
     SubCore& sub_core = sub_cores_[index];
-    if (Warp* warp = sub_core.select(now, load_store_open)) issue(*warp, now);
-    if (sub_core.candidates(load_store_open) != 0) agenda_.add(index, now + 1);
+    Warp* const warp = sub_core.select(now, load_store_open);
+    if (warp != nullptr) issue(*warp, now);
+    if (const SlotMask waiting = sub_core.candidates(load_store_open); waiting != 0) {
+      agenda_.add(index, warp != nullptr ? now + 1 : sub_core.next_chance(waiting, now));
+    }
     waiting_for_load_store_ |= unsigned{sub_core.candidates(true) != sub_core.candidates(load_store_open)} << index;
   });
 }

@@ -71,6 +71,15 @@ class alignas(64) SubCore {
     return warps_[slot];
   }
 
+  /// After select() found all that the candidates want busy: when to try again.
+  [[nodiscard]] Cycle next_chance(SlotMask waiting, Cycle now) const {
+    Cycle chance = now + kSmHorizon - 1;
+    for (std::size_t unit = 0; unit < isa::kUnitCount; ++unit) {
+      if ((wants_[unit] & waiting) != 0) chance = std::min(chance, free_from_[unit]);
+    }
+    return chance;
+  }
+
   void prefetch() const {
     prefetch_host(&free_from_);
     prefetch_host(&warps_);

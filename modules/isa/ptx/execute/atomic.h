@@ -10,12 +10,7 @@ template <unsigned kBytes>
 struct LocateAtomic {
   template <typename Path>
   static void run(const Op& op, Context& context, Mask active, LanePointers& pointers) {
-    Placement<Path, kBytes> at;
-    if (!at.place(op, context, active, Direction::write)) {
-      pointers = locate_lanes(op, context, active, kBytes, Direction::write);
-      return;
-    }
-    for (unsigned lane = 0; lane < kWidth; ++lane) pointers[lane] = at.data + at.offsets[lane];
+    pointers = locate<Path, kBytes>(op, context, active, Direction::write);
   }
 };
 

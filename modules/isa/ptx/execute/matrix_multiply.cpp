@@ -32,7 +32,7 @@ Row gather_tile(const U32* from, std::size_t pitch) {
 }
 
 float upper_half(U32 word) { return lanes::to_float(static_cast<Half>(word >> 16)); }
-U32 as_upper_half(double value) { return static_cast<U32>(lanes::to_half(value)) << 16; }
+U32 as_upper_half(float value) { return static_cast<U32>(lanes::to_half(value)) << 16; }
 
 /// The operands of one product, by word along the rows of A.
 template <typename Path>
@@ -119,7 +119,7 @@ struct Operands {
 void widen_bytes(const U32* words, std::size_t count, Element element, unsigned first_bit, U32* pairs) {
   const auto widened = [element](U32 byte) {
     const U32 code = byte & 0x7F;
-    const U32 magnitude = lanes::SmallFormat<5, 10>::code(lanes::SmallFormat<4, 3>::magnitude(code));
+    const U32 magnitude = lanes::HalfFormat::code(lanes::SmallFormat<4, 3>::magnitude(code));
     return element == Element::e5m2 ? byte << 8 : (byte & 0x80) << 8 | (code == 0x7F ? 0x7FFF : magnitude);
   };
   for (std::size_t at = 0; at < count; ++at) {
@@ -173,7 +173,7 @@ struct FloatProduct {
     Sums& sums = operands.sums;
     if (product.d_is_half) {
       for (std::size_t at = 0; at < kSums; ++at)
-        sums[at] = as_upper_half(double{upper_half(sums[at])} + upper_half(products[at]));
+        sums[at] = as_upper_half(upper_half(sums[at]) + upper_half(products[at]));
     } else {
       for (std::size_t at = 0; at < kSums; ++at)
         sums[at] = lanes::bits_of(lanes::float_add(std::bit_cast<float>(sums[at]), std::bit_cast<float>(products[at])));

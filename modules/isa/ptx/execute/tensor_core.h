@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "warpline/isa/lanes/narrow.h"
+#include "warpline/isa/lanes/half.h"
 
 namespace warpline::ptx::tensor {
 
@@ -88,7 +88,7 @@ inline U32 round_to_single(double sum) {
 
 /// To nearest. Zero has no sign.
 inline U32 round_to_half(double sum) {
-  const U32 code = std::min(lanes::SmallFormat<5, 10>::code(sum), 0x7C00U);
+  const U32 code = std::min(lanes::HalfFormat::code(sum), 0x7C00U);
   const auto sign = static_cast<U32>(lanes::bits_of(sum) >> 32) & 0x80000000;
   return code == 0 ? 0 : code << 16 | sign;
 }
