@@ -134,6 +134,21 @@ TEST(MemoryBarrier, TellsTheSmWhenAWarpIsStuck) {
   EXPECT_THAT(seen, ElementsAre(Progress::none, Progress::stuck, Progress::phase_complete, Progress::phase_complete));
 }
 
+TEST(MemoryBarrier, OneLaneIsStuckOnlyOnceTheOthersWaitForIt) {
+  PtxBench bench(kernel_around(R"(setp.ne.u32 %p0, %t, 0; @%p0 bra others; mbarrier.init.shared.b64 [bar], 1;
+    wait: mbarrier.test_wait.parity.shared.b64 %p1, [bar], 0; add.u32 %r0, %r0, 1; setp.lt.and.u32 %p1, %r0, 6, !%p1;
+    @%p1 bra wait;
+    others: bar.warp.sync -1;)",
+                               kShared));
+  std::vector<Progress> seen;
+  bench.on_step = [&](const isa::Step& step) {
+    if (step.begin->action == Action::poll) seen.push_back(step.progress);
+  };
+  bench.run(32, Words(1));
+  EXPECT_EQ(seen.front(), Progress::none);
+  EXPECT_EQ(seen.back(), Progress::stuck);
+}
+
 TEST(MemoryBarrier, NamesMisuse) {
   EXPECT_THAT(running("mbarrier.arrive.shared.b64 _, [bar];"),
               ThrowsMessage<isa::Fault>(HasSubstr("was not initialised")));

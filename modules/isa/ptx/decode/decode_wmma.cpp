@@ -7,6 +7,7 @@
 #include "warpline/ptx/decode/address.h"
 #include "warpline/ptx/decode/matrix_form.h"
 #include "warpline/ptx/execute/memory.h"
+#include "warpline/ptx/execute/system.h"
 
 namespace warpline::ptx {
 namespace {
@@ -67,7 +68,7 @@ class Transfer {
     if (across_ && width_of(fragment_.type) < 8) d.unsupported();
     Address address(d, kind == Node::load ? 1 : 0);
     address.require_one_of({StateSpace::generic, StateSpace::global, StateSpace::shared});
-    access_ = address.node(kind, kLoadTiles);
+    access_ = address.node(kind, kNothing);
     const unsigned rows = matrix == Matrix::b ? form.k : form.m;
     const unsigned columns = matrix == Matrix::a ? form.k : form.n;
     stride_ = d.operand_count() > 2 ? d.read(2, kWord)[0] : builder_.literal(by_columns ? rows : columns);
@@ -171,7 +172,7 @@ class Transfer {
   Fragment fragment_;
   bool across_ = false;  // A line of a tile takes one element from each of several lines of memory.
   bool uses_ldmatrix_ = false;
-  Node access_;
+  Node access_;  // To the start of the matrix, with no handlers of its own.
   Value stride_ = kZero;
   std::map<unsigned, Words> addresses_;  // By line of memory.
 };

@@ -71,7 +71,8 @@ struct PollBarrier {
       over |= ((phase ^ parities[lane] >> detail_of(op.mode)) & 1) << lane;
     }
     context.set_mask(op.out[0], over, active);
-    const isa::Progress failure = active == context.warp.live ? isa::Progress::stuck : isa::Progress::none;
+    const bool is_all_that_runs = active == context.warp.lanes && context.warp.runs_alone();
+    const isa::Progress failure = is_all_that_runs ? isa::Progress::stuck : isa::Progress::none;
     context.step.progress = over != 0 ? isa::Progress::phase_complete : failure;
   }
 };

@@ -1,6 +1,7 @@
 // Which lanes of a warp run next, and from where.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -45,6 +46,10 @@ class Warp {
   void start(const Run& entry, Mask threads, std::byte* register_bank);
 
   [[nodiscard]] bool converged() const { return lanes == live; }
+  /// Whether any other lanes wait for the current ones, or for other warps.
+  [[nodiscard]] bool runs_alone() const {
+    return std::all_of(paths_.begin(), paths_.end(), [](const Path& path) { return path.state >= Path::gathering; });
+  }
   [[nodiscard]] const Exchange& exchange() const { return *exchange_; }
   /// One of the paths of a warp that must wait.
   [[nodiscard]] Path waiting_path() const { return paths_.empty() ? Path{barrier_, live} : paths_.front(); }
