@@ -11,6 +11,7 @@ include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(modules/isa)
+add_subdirectory(modules/isa/texture)
 add_subdirectory(modules/isa/ptx)
 add_subdirectory(modules/core)
 add_subdirectory(modules/sm)

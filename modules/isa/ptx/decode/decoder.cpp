@@ -166,6 +166,7 @@ std::span<const InstructionDecoder> all_decoders() {
              call_decoders(),
              matrix_decoders(),
              async_decoders(),
+             texture_decoders(),
          }) {
       all.insert(all.end(), table.begin(), table.end());
     }

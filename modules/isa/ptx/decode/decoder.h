@@ -80,6 +80,7 @@ std::span<const InstructionDecoder> control_decoders();
 std::span<const InstructionDecoder> call_decoders();
 std::span<const InstructionDecoder> matrix_decoders();
 std::span<const InstructionDecoder> async_decoders();
+std::span<const InstructionDecoder> texture_decoders();
 /// Those of all the tables above.
 std::span<const InstructionDecoder> all_decoders();
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "warpline/ptx/execute/program.h"
+#include "warpline/ptx/execute/texture_cache.h"
 #include "warpline/ptx/execute/warp.h"
 
 namespace warpline::ptx {
@@ -42,6 +43,7 @@ class Launch final : public isa::Grid {
     const isa::Region& last = regions_[site];
     return address - last.address < last.size && known_epoch_ == epoch_ ? last : look_up_region(site, address);
   }
+  [[nodiscard]] TextureCache& textures() { return textures_; }
 
  private:
   [[nodiscard]] std::uint32_t evaluate(const Constant& constant) const;
@@ -59,6 +61,7 @@ class Launch final : public isa::Grid {
   std::vector<isa::Region> regions_;                // For each site.
   const std::uint64_t& epoch_;
   std::uint64_t known_epoch_;
+  TextureCache textures_;
   std::vector<BlockStorage> spare_storage_;
   std::array<std::array<std::byte, 16>, kWidth> stray_reads_{};
 };

@@ -1,0 +1,1 @@
+warpline_library(texture PUBLIC warpline::isa PRIVATE fmt::fmt)
