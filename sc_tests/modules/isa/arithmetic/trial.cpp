@@ -86,7 +86,7 @@ std::string Trial::kernel(const std::string& name) const {
   }
   if (is_collective()) body = "setp.eq.b32 %p, %e, 0; @%p bra aside;\n" + body + "aside:\n";
   for (unsigned index = 0; index < sources.size(); ++index) {
-    if (sources[index].width != 0) body = load(index, sources[index]) + body;
+    if (sources[index].width != 0) body.insert(0, load(index, sources[index]));
   }
   return fmt::format(
       ".visible .entry {}(.param .u64 in, .param .u64 out) {{\n"
