@@ -1,5 +1,6 @@
 #include "warpline/sm/functional_sm.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -53,15 +54,29 @@ std::uint64_t FunctionalSm::run_block(Resident& block) {
   Counters& counters = ledger_.charge(block.launch->id);
   std::uint64_t instructions = 0;
   while (block.runnable != 0 && instructions < kInstructionsPerBlockTurn) {
-    for_each_bit(block.runnable, [&](unsigned warp) { instructions += run_warp(block, warp, counters); });
+    bool only_polled = true;
+    for_each_bit(block.runnable, [&](unsigned warp) {
+      const Turn turn = run_warp(block, warp, counters);
+      instructions += turn.instructions;
+      only_polled = only_polled && turn.only_polled;
+    });
+    // It waits for another block, so it sleeps through the rest of its turn.
+    if (only_polled) return std::max(instructions, kInstructionsPerBlockTurn);
   }
   return instructions;
 }
 
-std::uint64_t FunctionalSm::run_warp(Resident& block, unsigned warp, Counters& counters) {
+FunctionalSm::Turn FunctionalSm::run_warp(Resident& block, unsigned warp, Counters& counters) {
   std::uint64_t instructions = 0;
-  for (unsigned run = 0; run < kRunsPerWarpTurn; ++run) {
+  const isa::Instruction* poll = nullptr;  // The only access so far, as long as that is one ordered load.
+  bool did_more = false;
+  unsigned run = 0;
+  for (; run < kRunsPerWarpTurn; ++run) {
     block.code->step(warp, step_);
+    if (!did_more && step_.begin->action >= isa::Action::load && step_.begin != poll) {
+      did_more = poll != nullptr || step_.begin->action != isa::Action::load || !step_.begin->ordered;
+      poll = step_.begin;
+    }
     instructions += step_.end - step_.begin;
     counters[Counter::warp_instructions] += step_.source_instructions;
     counters[Counter::thread_instructions] += step_.source_instructions * std::popcount(step_.lanes);
@@ -72,7 +87,7 @@ std::uint64_t FunctionalSm::run_warp(Resident& block, unsigned warp, Counters& c
     }
     if (std::exchange(step_.progress, isa::Progress::none) == isa::Progress::stuck) break;
   }
-  return instructions;
+  return {instructions, run == kRunsPerWarpTurn && poll != nullptr && !did_more};
 }
 
 }  // namespace warpline

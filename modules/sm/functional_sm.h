@@ -30,10 +30,15 @@ class FunctionalSm final : public sc_core::sc_module, public BlockRunner, privat
     std::unique_ptr<isa::Block> code;  // Made on its first turn, so that most blocks reuse storage that is still hot.
   };
 
+  struct Turn {
+    std::uint64_t instructions;
+    bool only_polled;
+  };
+
   void tick(Cycle now) override;
-  /// Each gives the number of machine instructions that it executed.
+  /// Gives how long the turn lasts, in machine instructions.
   std::uint64_t run_block(Resident& block);
-  std::uint64_t run_warp(Resident& block, unsigned warp, Counters& counters);
+  Turn run_warp(Resident& block, unsigned warp, Counters& counters);
 
   Ledger& ledger_;
   const unsigned index_;
