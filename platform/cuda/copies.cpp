@@ -86,6 +86,7 @@ Fill fill_of(Device& device, const cudaMemsetParams& fill) {
 Rows rows_of(const cudaPitchedPtr& pitched, cudaPos corner, Extent extent) {
   const bool is_one_row = extent.height == 1 && extent.depth == 1;
   require(extent.empty() || is_one_row || extent.width <= pitched.pitch, cudaErrorInvalidPitchValue);
+  require(extent.empty() || extent.depth == 1 || extent.height <= pitched.ysize, cudaErrorInvalidPitchValue);
   const std::uint64_t slice_pitch = pitched.ysize * pitched.pitch;
   return {address_of(pitched.ptr) + corner.z * slice_pitch + corner.y * pitched.pitch + corner.x, pitched.pitch,
           slice_pitch};

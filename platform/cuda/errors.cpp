@@ -60,6 +60,7 @@ constexpr Text kDescriptions[] = {
     {cudaErrorGraphExecUpdateFailure,
      "the graph update was not performed because it included changes which violated constraints specific to "
      "instantiated graph update"},
+    {cudaErrorPeerAccessUnsupported, "peer access is not supported between these two devices"},
     {cudaErrorPeerAccessNotEnabled, "peer access has not been enabled"},
     {cudaErrorNotSupported, "operation not supported"},
     {cudaErrorUnknown, "unknown error"}};

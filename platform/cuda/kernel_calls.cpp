@@ -9,6 +9,7 @@
 #include "warpline/cuda/hints.h"
 #include "warpline/cuda/program_code.h"
 #include "warpline/cuda/runtime.h"
+#include "warpline/driver/captures.h"
 
 namespace warpline::cuda {
 namespace {
@@ -70,7 +71,7 @@ KernelCall kernel_call_of(Device& device, const cudaKernelNodeParams& parameters
 }
 
 void launch(Device& device, const cudaLaunchConfig_t& config, driver::StreamId stream, const void* kernel,
-            void** arguments, void** extra) {
+            void** arguments, void** extra) try {
   const auto attributes = array_of(config.attrs, config.numAttrs);
   const bool cooperative = std::ranges::any_of(attributes, [](const cudaLaunchAttribute& each) {
     return each.id == cudaLaunchAttributeCooperative && each.val.cooperative != 0;
@@ -93,6 +94,9 @@ void launch(Device& device, const cudaLaunchConfig_t& config, driver::StreamId s
   }
   device.streams().submit(stream, std::move(call));
   for (cudaEvent_t event : events) device.streams().record(event_of(event), stream);
+} catch (...) {
+  device.captures().spoil_if_included(stream);
+  throw;
 }
 
 void set_attribute(KernelCall& call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {

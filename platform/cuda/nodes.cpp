@@ -12,6 +12,13 @@ namespace {
 using driver::KernelCall;
 using driver::Operation;
 
+Operation follow(const Recipe& recipe, Device& device) {
+  Operation operation = recipe(device);
+  if (const auto* copy = std::get_if<driver::Copy>(&operation)) require(!copy->extent.empty());
+  if (const auto* fill = std::get_if<driver::Fill>(&operation)) require(!fill->extent.empty());
+  return operation;
+}
+
 Operation successor_of(const Operation& old, Operation operation) {
   auto* call = std::get_if<KernelCall>(&operation);
   const auto* old_call = std::get_if<KernelCall>(&old);
@@ -25,22 +32,22 @@ cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNo
                      const Recipe& recipe, const cudaGraphEdgeData* edges) {
   return inquire([&](Device& device) {
     require(node != nullptr);
-    *node =
-        handle_of(device.graphs().add(graph_of(graph), recipe(device), dependencies_of(dependencies, edges, count)));
+    *node = handle_of(
+        device.graphs().add(graph_of(graph), follow(recipe, device), dependencies_of(dependencies, edges, count)));
   });
 }
 
 cudaError_t change_node(cudaGraphNode_t node, const Recipe& recipe) {
   return inquire([&](Device& device) {
     const Operation& old = device.graphs().node(node_of(node)).operation;
-    device.graphs().replace(node_of(node), successor_of(old, recipe(device)));
+    device.graphs().replace(node_of(node), successor_of(old, follow(recipe, device)));
   });
 }
 
 cudaError_t change_step(cudaGraphExec_t executable, cudaGraphNode_t node, const Recipe& recipe) {
   return inquire([&](Device& device) {
     const Operation& old = device.executables().operation(executable_of(executable), node_of(node));
-    device.executables().replace(executable_of(executable), node_of(node), successor_of(old, recipe(device)));
+    device.executables().replace(executable_of(executable), node_of(node), successor_of(old, follow(recipe, device)));
   });
 }
 

@@ -103,6 +103,10 @@ void Captures::link(StreamId stream, bool blocking, const Event& event) {
   add_missing(member.frontier, event.nodes);
 }
 
+void Captures::spoil_if_included(StreamId stream) {
+  if (includes(stream)) captures_.at(members_.at(stream).capture).spoiled = true;
+}
+
 void Captures::forget(StreamId stream) {
   const auto member = members_.extract(stream);
   if (member && captures_.at(member.mapped().capture).origin == stream) finish(member.mapped().capture, false);

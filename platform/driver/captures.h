@@ -45,6 +45,8 @@ class Captures {
   void record(Event& event, StreamId stream);
   /// A wait in which the stream or the event belongs to a capture.
   void link(StreamId stream, bool blocking, const Event& event);
+  /// A launch in the stream has been refused, so its capture would lack a node.
+  void spoil_if_included(StreamId stream);
   /// The stream has been destroyed.
   void forget(StreamId stream);
 

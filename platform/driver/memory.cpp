@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 #include "warpline/core/free_ranges.h"
@@ -26,8 +27,18 @@ std::uint64_t address_span(std::uint64_t bytes) { return round_up(bytes, kGuardB
 
 bool is_programs(MemoryKind kind) { return kind != MemoryKind::module_data && kind != MemoryKind::managed_module_data; }
 
-bool host_has_pages(Address address, std::uint64_t bytes) {
-  return msync(pointer_to(address - address % kPageBytes), address % kPageBytes + bytes, MS_ASYNC) == 0;
+/// Whether the process has all of the range, so that a kernel's access cannot crash it.
+bool host_has_pages(Address address, std::uint64_t bytes, bool writable) {
+  const Address end = address + bytes;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; address < end && std::getline(maps, line);) {
+    char* rest = nullptr;
+    const Address first = std::strtoull(line.c_str(), &rest, 16);
+    const Address last = std::strtoull(rest + 1, &rest, 16);
+    if (first <= address && address < last && std::string_view(rest).starts_with(writable ? " rw" : " r"))
+      address = last;
+  }
+  return address >= end;
 }
 
 }  // namespace
@@ -57,9 +68,9 @@ Address Memory::allocate(std::uint64_t bytes, MemoryKind kind, unsigned flags) {
   return allocation.address;
 }
 
-void Memory::register_host(Address address, std::uint64_t bytes, unsigned flags) {
+void Memory::register_host(Address address, std::uint64_t bytes, unsigned flags, bool read_only) {
   captures_.check_unrepeatable_call();
-  check(address + bytes > address && !is_on_device(address) && host_has_pages(address, bytes),
+  check(address + bytes > address && !is_on_device(address) && host_has_pages(address, bytes, !read_only),
         "the range is not host memory");
   const auto next = allocations_.lower_bound(address);
   const Allocation* other = find(address);
@@ -73,6 +84,7 @@ void Memory::register_host(Address address, std::uint64_t bytes, unsigned flags)
 
 void Memory::free(Address address, MemoryKind kind) {
   if (is_programs(kind)) captures_.check_unrepeatable_call();
+  check(address != 0 || kind != MemoryKind::registered, "null was never registered");
   if (address == 0) return;
   freeable(address, kind);
   queues_.drain_all();

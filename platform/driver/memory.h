@@ -81,7 +81,7 @@ class Memory {
 
   /// Zero bytes give the address 0, which free() accepts.
   [[nodiscard]] Address allocate(std::uint64_t bytes, MemoryKind kind = MemoryKind::device, unsigned flags = 0);
-  void register_host(Address address, std::uint64_t bytes, unsigned flags = 0);
+  void register_host(Address address, std::uint64_t bytes, unsigned flags = 0, bool read_only = false);
   /// Waits for the whole device first. `kind` must be what the memory was made as; `device` also frees managed memory.
   void free(Address address, MemoryKind kind = MemoryKind::device);
 

@@ -46,6 +46,7 @@ Address Pools::allocate(PoolId id, std::uint64_t bytes, StreamId stream) {
     streams_.submit(stream, node);
     return node.address;
   }
+  captures_.check_unrepeatable_call();
   check(bytes <= pool.most_bytes - pool.used.now, "the pool has reached its size", Status::out_of_memory);
   const Block block = take_block(pool, bytes, streams_.ring_for_work(stream));
   const Address address = memory_.reserve(bytes, *this);
@@ -62,6 +63,8 @@ void Pools::free(Address address, StreamId stream) {
   }
   PacketRing& ring = streams_.ring_for_work(stream);
   const Allocation* allocation = memory_.find(address);
+  check(allocation == nullptr || !allocation->is_managed(), "managed memory has no stream order",
+        Status::not_supported);
   check(allocation != nullptr && allocation->address == address && allocation->kind == MemoryKind::device,
         "no allocation of device memory starts there");
   channel_.submit(ring, {.opcode = WL_OP_UNMAP, .flags = 0, .map = {address, 0, 0}});

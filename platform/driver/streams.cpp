@@ -59,11 +59,18 @@ PacketRing& Streams::ring_for_work(StreamId id) {
 bool Streams::is_idle(StreamId id) {
   find(id);
   captures_.check_outside(id);
+  captures_.check_unrepeatable_call();
   channel_.advance(kQueryTime);
   return queues_.is_idle(id);
 }
 
 void Streams::synchronize(StreamId id) {
+  captures_.check_outside(id);
+  captures_.check_unrepeatable_call();
+  drain(id);
+}
+
+void Streams::drain(StreamId id) {
   find(id);
   captures_.check_outside(id);
   queues_.drain(id);
@@ -114,6 +121,7 @@ Streams::Stream& Streams::find(StreamId id) {
 const Event& Streams::find_uncaptured(EventId id) {
   const Event& event = events_.find(id);
   captures_.check_outside(event);
+  captures_.check_unrepeatable_call();
   return event;
 }
 

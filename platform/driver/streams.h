@@ -45,6 +45,8 @@ class Streams {
   [[nodiscard]] PacketRing& ring_for_work(StreamId id);
   [[nodiscard]] bool is_idle(StreamId id);
   void synchronize(StreamId id);
+  /// The same for a call that waits as a side effect, which another stream's capture does not forbid.
+  void drain(StreamId id);
   void synchronize_all();
 
   [[nodiscard]] EventId create_event(bool timed = true);

@@ -51,12 +51,12 @@ void Transfers::copy(Copy copy, StreamId stream, Completion completion) {
   const bool within_device = copy.to == Side::device && copy.from == Side::device;
   const bool waits = copy.to == Side::pageable || (completion == Completion::synchronous && !within_device);
   if (is_on_host(copy.to) && is_on_host(copy.from) && (waits || copy.from == Side::pageable)) {
-    streams_.synchronize(stream);
+    streams_.drain(stream);
     return copy_on_host(copy.target, copy.source, copy.extent);
   }
   if (copy.from == Side::pageable && !waits) stage(copy);
   streams_.submit(stream, std::move(copy));
-  if (waits) streams_.synchronize(stream);
+  if (waits) streams_.drain(stream);
 }
 
 void Transfers::fill(Rows target, Pattern pattern, Extent extent, StreamId stream, Completion completion) {
@@ -64,7 +64,7 @@ void Transfers::fill(Rows target, Pattern pattern, Extent extent, StreamId strea
   if (extent.empty()) return;
   if (completion == Completion::synchronous) captures_.check_outside(stream);
   streams_.submit(stream, fill);
-  if (fill.to != Side::device && completion == Completion::synchronous) streams_.synchronize(stream);
+  if (fill.to != Side::device && completion == Completion::synchronous) streams_.drain(stream);
 }
 
 Side Transfers::locate(Rows rows, Extent extent) const {

@@ -57,7 +57,7 @@ void boxes() {
   copy = box(pitched(back), second, {kX + 1, kY, kZ});
   EXPECT_STATUS(cudaMemcpy3D(&copy), cudaErrorInvalidPitchValue);
   copy = box(first, second, {kX, kY + 1, 2});
-  EXPECT(cudaMemcpy3D(&copy) != cudaSuccess);
+  EXPECT_STATUS(cudaMemcpy3D(&copy), cudaErrorInvalidPitchValue);
   copy = box(first, second, {kX, kY, 1 << 14});
   EXPECT_STATUS(cudaMemcpy3D(&copy), cudaErrorInvalidValue);
   EXPECT_STATUS(cudaMemset2D(first.ptr, 4, 0, 5, 2), cudaErrorInvalidValue);
@@ -70,6 +70,7 @@ void peers() {
   EXPECT_OK(cudaMemcpyPeer(to, 0, from, 0, sizeof(int)));
   EXPECT(fetch(to) == 6);
   EXPECT_STATUS(cudaMemcpyPeerAsync(to, 99, from, 0, sizeof(int)), cudaErrorInvalidDevice);
+  EXPECT_STATUS(cudaDeviceEnablePeerAccess(0, 0), cudaErrorPeerAccessUnsupported);
   EXPECT_STATUS(cudaDeviceDisablePeerAccess(0), cudaErrorPeerAccessNotEnabled);
 }
 

@@ -85,6 +85,11 @@ void mistakes() {
   EXPECT_STATUS(end_badly(), cudaErrorIllegalState);
   EXPECT_SPOILS(cudaStreamSynchronize(origin), cudaErrorStreamCaptureUnsupported);
   EXPECT_SPOILS(cudaStreamQuery(origin), cudaErrorStreamCaptureUnsupported);
+  EXPECT_SPOILS(cudaStreamSynchronize(other), cudaErrorStreamCaptureUnsupported);
+  EXPECT_SPOILS(cudaEventQuery(outside), cudaErrorStreamCaptureUnsupported);
+  EXPECT_SPOILS(cudaMallocAsync(&pointer, 4, other), cudaErrorStreamCaptureUnsupported);
+  cudaGetLastError();
+  EXPECT_SPOILS((append<<<1, 1, 1 << 20, origin>>>(number, 9), cudaGetLastError()), cudaErrorInvalidValue);
   EXPECT_SPOILS(cudaDeviceSynchronize(), cudaErrorStreamCaptureUnsupported);
   EXPECT_SPOILS(cudaMalloc(&pointer, 4), cudaErrorStreamCaptureUnsupported);
   EXPECT_SPOILS(cudaFree(number), cudaErrorStreamCaptureUnsupported);

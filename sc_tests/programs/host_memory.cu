@@ -65,7 +65,12 @@ void registered() {
   EXPECT_STATUS(cudaHostUnregister(own + 1), cudaErrorInvalidValue);
   EXPECT_OK(cudaHostUnregister(own));
   EXPECT_STATUS(cudaHostUnregister(own), cudaErrorHostMemoryNotRegistered);
+  mprotect(own, kPage, PROT_READ);
+  EXPECT_STATUS(cudaHostRegister(own, kPage, 0), cudaErrorInvalidValue);
+  EXPECT_OK(cudaHostRegister(own, kPage, cudaHostRegisterReadOnly));
+  EXPECT_OK(cudaHostUnregister(own));
   munmap(own, 3 * kPage);
+  EXPECT_STATUS(cudaHostRegister(reinterpret_cast<void*>(16 * kPage), kPage, 0), cudaErrorInvalidValue);
 }
 
 void managed() {
@@ -94,6 +99,7 @@ void managed() {
   EXPECT_STATUS(cudaStreamAttachMemAsync(stream, links, 4), cudaErrorInvalidValue);
   EXPECT_STATUS(cudaStreamAttachMemAsync(stream, number), cudaErrorInvalidValue);
   EXPECT_STATUS(cudaMemPrefetchAsync(number, 4, kGpu, 0, stream), cudaErrorInvalidValue);
+  EXPECT_STATUS(cudaFreeAsync(links, stream), cudaErrorNotSupported);
   EXPECT_STATUS(cudaFreeHost(links), cudaErrorInvalidValue);
   EXPECT_OK(cudaFree(links));
   EXPECT_STATUS(cudaFree(links), cudaErrorInvalidValue);

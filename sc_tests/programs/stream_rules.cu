@@ -60,6 +60,7 @@ void limits() {
   EXPECT(bytes == 2016);
   EXPECT_STATUS(cudaDeviceSetLimit(cudaLimitStackSize, 1 << 20), cudaErrorInvalidValue);
   EXPECT_STATUS(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 256), cudaErrorInvalidValue);
+  EXPECT_STATUS(cudaDeviceGetLimit(&bytes, cudaLimit(99)), cudaErrorInvalidValue);
 }
 
 void occupancy() {

@@ -25,7 +25,7 @@ struct Preferences {
                                      {cudaLimitPersistingL2CacheSize, 0}};
 
   size_t& limit(cudaLimit which) {
-    require(limits.contains(which), cudaErrorUnsupportedLimit);
+    require(limits.contains(which));
     return limits[which];
   }
 
@@ -104,7 +104,9 @@ cudaError_t cudaDeviceGetByPCIBusId(int* ordinal, const char* text) {
 }
 
 // The one device is no peer of itself.
-cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return fail(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  return fail(peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice);
+}
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
   return fail(peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice);

@@ -5,6 +5,7 @@
 
 #include "warpline/cuda/nodes.h"
 #include "warpline/cuda/runtime.h"
+#include "warpline/driver/captures.h"
 #include "warpline/driver/graph_dot.h"
 
 using namespace warpline::cuda;
@@ -142,6 +143,7 @@ cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
   return call([&](Device& device) {
     require(executable != nullptr);
+    device.captures().check_unrepeatable_call();
     *executable = handle_of(device.executables().instantiate(graph_of(graph), options_of(flags)));
   });
 }

@@ -50,7 +50,8 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return call([&](Device& device) {
     require(flags < 2 * cudaHostRegisterReadOnly);
-    device.memory().register_host(address_of(pointer), bytes, (flags & cudaHostRegisterPortable) | cudaHostAllocMapped);
+    device.memory().register_host(address_of(pointer), bytes, (flags & cudaHostRegisterPortable) | cudaHostAllocMapped,
+                                  (flags & cudaHostRegisterReadOnly) != 0);
   });
 }
 
@@ -80,8 +81,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return inquire([&](Device& device) {
-    const cudaMemoryType type = type_of(device, on_host);
-    require(flags == 0 && (type == cudaMemoryTypeHost || type == cudaMemoryTypeManaged));
+    require(flags == 0 && type_of(device, on_host) == cudaMemoryTypeHost);
     out(on_device) = on_host;
   });
 }

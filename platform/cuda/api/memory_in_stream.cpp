@@ -25,7 +25,7 @@ cudaError_t hint_in(cudaStream_t handle, const std::function<void(Device&, Strea
   return call([&](Device& device) {
     const StreamId stream = stream_of(device, handle);
     check(device, stream);
-    device.streams().submit(stream, Nothing{});
+    static_cast<void>(device.streams().ring_for_work(stream));
   });
 }
 
