@@ -5,13 +5,14 @@
 #include <tuple>
 
 #include "warpline/config/parameter_table.h"
+#include "warpline/report/json_text.h"
 
 namespace warpline::journal {
 namespace {
 
 using nlohmann::json;
 
-// A struct is an array of these fields. Both ends come from one build, so the fields need no names.
+// An event is one flat array of these fields. Both ends come from one build, so the fields need no names.
 auto fields(isa::Dim3& d) { return std::tie(d.x, d.y, d.z); }
 auto fields(KernelRun& r) {
   return std::tie(r.id, r.name, r.stream, r.grid, r.block, r.registers, r.registers_estimated, r.shared_bytes,
@@ -35,68 +36,97 @@ concept Record = requires(T value) {
 };
 
 template <typename T>
-json pack(std::optional<T> value) {
-  return value ? json(*value) : json();
-}
-
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 template <typename T>
-json pack(T value) {
+concept Vector = std::same_as<T, std::vector<typename T::value_type>>;
+
+/// Appends each number and string of the value, and a comma after it. A container that can vary starts with its size.
+template <typename T>
+void pack(std::string& line, const T& value) {
   if constexpr (Record<T>) {
-    return std::apply([](auto&... field) { return json::array_t{pack(field)...}; }, fields(value));
+    std::apply([&](const auto&... field) { (pack(line, field), ...); }, fields(const_cast<T&>(value)));
+  } else if constexpr (Optional<T>) {
+    pack(line, value.has_value());
+    if (value) pack(line, *value);
+  } else if constexpr (std::is_enum_v<T>) {
+    pack(line, static_cast<int>(value));
+  } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+    json_text::append(line, value);
+    line += ',';
   } else {
-    return value;
+    if constexpr (Vector<T>) pack(line, value.size());
+    for (const auto& item : value) pack(line, item);
   }
 }
 
 template <typename T>
-void unpack(const json& from, std::optional<T>& value) {
-  if (!from.is_null()) value = from.get<T>();
+void unpack(std::string_view& line, T& value);
+
+template <typename T>
+T unpacked(std::string_view& line) {
+  T value{};
+  unpack(line, value);
+  return value;
 }
 
 template <typename T>
-void unpack(const json& from, T& value) {
+void unpack(std::string_view& line, T& value) {
   if constexpr (Record<T>) {
-    std::size_t next = 0;
-    std::apply([&](auto&... field) { (unpack(from.at(next++), field), ...); }, fields(value));
+    std::apply([&](auto&... field) { (unpack(line, field), ...); }, fields(value));
+  } else if constexpr (Optional<T>) {
+    if (unpacked<bool>(line)) unpack(line, value.emplace());
+  } else if constexpr (std::is_enum_v<T> || std::same_as<T, bool>) {
+    value = static_cast<T>(unpacked<int>(line));
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    line = line.substr(1);  // The bracket or the comma.
+    value = json_text::take_number<T>(line);
+  } else if constexpr (std::same_as<T, std::string>) {
+    line = line.substr(1);
+    value = json_text::take_string(line);
+  } else if constexpr (Vector<T>) {
+    for (auto left = unpacked<std::size_t>(line); left > 0; --left) unpack(line, value.emplace_back());
   } else {
-    from.get_to(value);
+    for (auto& item : value) unpack(line, item);
   }
 }
-
-std::string line_of(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace) + '\n'; }
 
 }  // namespace
 
 std::string encode(const RunSettings& settings) {
   GpuConfig gpu = settings.gpu;
   const ParameterTable table(gpu);
-  json line{{"mode", settings.mode}, {"max_cycles", pack(settings.max_cycles)}};
+  json line{{"mode", settings.mode}};
+  if (settings.max_cycles) line["max_cycles"] = *settings.max_cycles;
   for (const Parameter& parameter : table.all()) line["gpu"][parameter.key] = value_text(parameter);
-  return line_of(line);
+  return line.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
 }
 
 RunSettings decode_settings(std::string_view line) {
   const json from = json::parse(line);
   RunSettings settings;
-  unpack(from.at("mode"), settings.mode);
-  unpack(from.at("max_cycles"), settings.max_cycles);
+  from.at("mode").get_to(settings.mode);
+  if (from.contains("max_cycles")) settings.max_cycles = from.at("max_cycles").get<Cycle>();
   ParameterTable table(settings.gpu);
   for (const auto& item : from.at("gpu").items()) table.set(item.key(), item.value().get<std::string>());
   return settings;
 }
 
 std::string encode(const Entry& entry) {
-  const json event = std::visit([](const auto& alternative) { return pack(alternative); }, entry.event);
-  return line_of(json::array_t{entry.process, entry.event.index(), event});
+  std::string line = "[";
+  pack(line, entry.process);
+  pack(line, entry.event.index());
+  std::visit([&](const auto& event) { pack(line, event); }, entry.event);
+  line.back() = ']';
+  return std::move(line) + '\n';
 }
 
 Entry decode_entry(std::string_view line) {
-  const json from = json::parse(line);
-  Entry entry{from.at(0), {}};
+  Entry entry{unpacked<pid_t>(line), {}};
   constexpr std::size_t kKinds = std::variant_size_v<Event>;
-  const std::size_t kind = from.at(1);
+  const auto kind = unpacked<std::size_t>(line);
   if (kind >= kKinds) throw std::runtime_error("unknown kind of event");
-  boost::mp11::mp_with_index<kKinds>(kind, [&](auto index) { unpack(from.at(2), entry.event.emplace<index>()); });
+  boost::mp11::mp_with_index<kKinds>(kind, [&](auto index) { unpack(line, entry.event.emplace<index>()); });
+  if (!line.starts_with(']')) throw std::runtime_error("an event goes on too long");
   return entry;
 }
 
