@@ -5,8 +5,10 @@ CPU time is user plus system time of the whole process tree, start-up included.
 """
 
 import argparse
+import itertools
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -44,7 +46,27 @@ EXTRA_WORKLOADS = {
     "hash_table": {"small": "40000", "large": "1280000"},
     "kmeans": {"small": "15000", "large": "480000"},
 }
-WORKLOADS = MAIN_WORKLOADS | EXTRA_WORKLOADS
+FEATURE_WORKLOADS = {
+    "tensor": {"small": "256 256", "large": "1024 512"},
+    "half": {"small": "256 128", "large": "1024 256"},
+    "virtual_calls": {"small": "4096", "large": "131072"},
+    "texture": {"small": "128 8", "large": "704 8"},
+    "scattered_load": {"small": "8192 16", "large": "65536 64"},
+    "scattered_atomic": {"small": "8192 16", "large": "65536 64"},
+    "scattered_texture": {"small": "8192 16", "large": "65536 64"},
+    "launches": {"small": "2000", "large": "64000"},
+}
+GROUPS = {"main": MAIN_WORKLOADS, "extra": EXTRA_WORKLOADS, "features": FEATURE_WORKLOADS}
+WORKLOADS = MAIN_WORKLOADS | EXTRA_WORKLOADS | FEATURE_WORKLOADS
+
+# Workloads whose CPU time for each unit of work is compared with another's.
+YARDSTICKS = [
+    ("half", "sgemm", "warp instruction"),
+    ("virtual_calls", "sgemm", "warp instruction"),
+    ("scattered_atomic", "scattered_load", "access"),
+    ("scattered_texture", "scattered_load", "access"),
+    ("tensor", "sgemm", "multiply-add"),
+]
 SIZES = ["small", "large"]
 INTERFACES = ["executable", "source", "yaml", "functional"]
 
@@ -70,13 +92,35 @@ def measure(command: list[str], must_print_pass: bool = True) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def can_run(name: str, interface: str) -> bool:
+    return name in MAIN_WORKLOADS or interface != "yaml"
+
+
+def count_work(unit: str, arguments: str, warp_instructions: int) -> int:
+    if unit == "warp instruction":
+        return warp_instructions
+    first, second = map(int, arguments.split())
+    return first * second * (first if unit == "multiply-add" else 1)
+
+
+def print_ptx_loading(scratch: Path) -> None:
+    """Parses a Thrust program's PTX and decodes every kernel, where a run decodes only those that it launches."""
+    ptx = scratch / "thrust.ptx"
+    subprocess.run(["nvcc", "-arch=sm_75", "-ptx", Path(__file__).with_name("thrust_program.cu"), "-o", ptx], check=True)
+    kernels = re.findall(r"\.entry ([\w$]+)", ptx.read_text())
+    ours = measure([str(BUILD / "tests/load_ptx"), str(ptx), *kernels], must_print_pass=False).cpu_s
+    theirs = measure(["ptxas", "-arch=sm_75", str(ptx), "-o", os.devnull], must_print_pass=False).cpu_s
+    print(f"\nloading {len(kernels)} Thrust kernels, {ptx.stat().st_size / 1e6:.1f} MB of PTX: {ours:.2f} s,", end=" ")
+    print(f"ptxas {theirs:.2f} s, ratio {ours / theirs:.3f}")
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options = options
         self.scratch = scratch
 
     def program(self, name: str, arguments: list[str], interface: str) -> list[str]:
-        source = SOURCES / f"{'extra/' if name in EXTRA_WORKLOADS else ''}{name}.cu"
+        source = next(SOURCES.rglob(f"{name}.cu"), SOURCES)
         if interface == "source":
             return [str(source), *arguments]
         if interface != "yaml":
@@ -100,19 +144,30 @@ class Bench:
         return cost, json.loads((out / "report.json").read_text())["totals"]["warp_instructions"]
 
     def print_table(self, size: str) -> None:
-        print(f"\n{size + ' size':14}{'interface':12}{'CPU s':>9}{'warp instructions':>19}{'million/s':>11}{'MiB':>7}")
+        print(f"\n{size + ' size':18}{'interface':12}{'CPU s':>9}{'warp instructions':>19}{'million/s':>11}{'MiB':>7}")
         rates: dict[str, list[float]] = {interface: [] for interface in self.options.interface}
+        results: dict[tuple[str, str], tuple[Cost, int]] = {}
         for name in self.options.workloads:
             for interface, values in rates.items():
-                if interface == "yaml" and name in EXTRA_WORKLOADS:
+                if not can_run(name, interface):
                     continue
                 runs = self.options.repeat if size == "small" else 1
-                cost, instructions = self.run(name, WORKLOADS[name][size].split(), interface, runs)
+                results[name, interface] = self.run(name, WORKLOADS[name][size].split(), interface, runs)
+                cost, instructions = results[name, interface]
                 values.append(rate := instructions / cost.cpu_s / 1e6)
-                print(f"{name:14}{interface:12}{cost.cpu_s:9.3f}{instructions:19,}{rate:11.2f}{cost.peak_mib:7.0f}")
+                print(f"{name:18}{interface:12}{cost.cpu_s:9.3f}{instructions:19,}{rate:11.2f}{cost.peak_mib:7.0f}")
         for interface, values in rates.items():
             if values:
-                print(f"{'geometric mean':15}{interface:39}{statistics.geometric_mean(values):11.2f}")
+                print(f"{'geometric mean':18}{interface:40}{statistics.geometric_mean(values):11.2f}")
+
+        for (name, yardstick, unit), interface in itertools.product(YARDSTICKS, rates):
+            if (name, interface) in results and (yardstick, interface) in results:
+                each = [
+                    results[which, interface][0].cpu_s
+                    / count_work(unit, WORKLOADS[which][size], results[which, interface][1])
+                    for which in (name, yardstick)
+                ]
+                print(f"{name:18}{interface:12}{each[0] / each[1]:9.2f} times {yardstick}'s cost for each {unit}")
 
     def print_comparison(self) -> None:
         print(f"\n{'against the peer':17}{'CPU s':>8}{'peer s':>9}{'speed-up':>10}{'MiB':>7}{'peer MiB':>10}")
@@ -135,7 +190,7 @@ class Bench:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("workloads", nargs="*", help="names, or `main` or `extra` for ten each (default: all)")
+    parser.add_argument("workloads", nargs="*", help="names, the groups `main`, `extra` and `features`, or `ptx`")
     parser.add_argument("--size", action="append", choices=SIZES)
     parser.add_argument("--interface", action="append", choices=INTERFACES)
     parser.add_argument("--gpu", default="v100")
@@ -143,8 +198,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--peer", metavar="COMMAND", help="also time `COMMAND PROGRAM ARGS...` at the small size")
     options = parser.parse_args()
 
-    groups = {"main": list(MAIN_WORKLOADS), "extra": list(EXTRA_WORKLOADS)}
-    options.workloads = [name for word in options.workloads or groups for name in groups.get(word, [word])]
+    words = options.workloads or [*GROUPS, "ptx"]
+    options.loads_ptx = "ptx" in words
+    options.workloads = [name for word in words if word != "ptx" for name in GROUPS.get(word, [word])]
     if unknown := [name for name in options.workloads if name not in WORKLOADS]:
         parser.error(f"no workload is called {unknown[0]}; there are {', '.join(WORKLOADS)}")
     if options.repeat < 1:
@@ -159,11 +215,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         try:
-            for size in options.size:
+            for size in options.size if options.workloads else []:
                 bench.print_table(size)
+            if options.loads_ptx:
+                print_ptx_loading(Path(scratch))
             if options.peer:
                 bench.print_comparison()
-        except (RunFailed, OSError) as error:
+        except (RunFailed, OSError, subprocess.CalledProcessError) as error:
             sys.exit(str(error))
 
 
