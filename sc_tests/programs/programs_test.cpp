@@ -21,5 +21,12 @@ TEST_P(Program, PassesInFunctionalMode) { expect_pass("--mode functional"); }
 
 TEST_P(Program, PassesWithoutLowering) { expect_pass("--set ptx.lower=false"); }
 
+using NewerGpus = ShellTest;
+
+TEST_F(NewerGpus, LaunchingTheirKernelIsRefusedByName) {
+  expect_ending("warpline run --out out -- newer_gpus launch", 2, {"thread-block clusters", "sm_90"});
+  EXPECT_EQ(report()["kernels"].size(), 1);
+}
+
 }  // namespace
 }  // namespace warpline::test

@@ -1,0 +1,2 @@
+// nvcc: -G -arch=compute_75
+#include "calls.cu"
