@@ -81,8 +81,7 @@ TEST(Matrix, IntegersFollowTheManualsLayoutAndSaturateOnceAtTheEnd) {
 }
 
 TEST(Matrix, WmmaTakesTheDefaultStrideAndAResultInPlace) {
-  Words data = tabulate(128, [](unsigned index) { return index < 64 ? 0x11111111 * (index / 4 % 8) : index; });
-  const Words before = data;
+  const Words data = tabulate(128, [](unsigned index) { return index < 64 ? 0x11111111 * (index / 4 % 8) : index; });
   const Words after = run_every_way(R"(
     wmma.load.a.sync.aligned.row.m8n8k32.u4 {%r0}, [%base];
     wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%r1}, [%base+128];
@@ -92,7 +91,7 @@ TEST(Matrix, WmmaTakesTheDefaultStrideAndAResultInPlace) {
                                     32, data);
   for (unsigned row = 0; row < 8; ++row) {
     for (unsigned column = 0; column < 8; ++column) {
-      EXPECT_EQ(after[64 + column * 8 + row], before[64 + row * 8 + column] + 32 * row * column);
+      EXPECT_EQ(after[64 + column * 8 + row], data[64 + row * 8 + column] + 32 * row * column);
     }
   }
 }

@@ -59,6 +59,7 @@ Activity example() {
   counters[Counter::issued_load_store] = 10'000;
   counters[Counter::sm_active_cycles] = 20 * 1000;
   counters[Counter::warp_active_cycles] = 20 * 1000 * 16;
+  counters[Counter::tensor_active_cycles] = 20 * 4 * 300;
   counters[Counter::l1_load_sectors] = 800;
   counters[Counter::l1_load_hits] = 600;
   counters[Counter::dram_read_sectors] = 200;
@@ -71,6 +72,7 @@ TEST(DefaultMetrics, MatchAWorkedExample) {
   EXPECT_EQ(metrics.at("ipc"), 2);
   EXPECT_EQ(metrics.at("achieved_occupancy"), 0.25);
   EXPECT_EQ(metrics.at("sm_efficiency"), 25);
+  EXPECT_EQ(metrics.at("tensor_utilization"), 30);
   EXPECT_EQ(metrics.at("l1_hit_rate"), 75);
   EXPECT_EQ(metrics.at("dram_read_bytes"), 6400);
   EXPECT_EQ(metrics.at("dram_read_throughput"), 12.8e9);
