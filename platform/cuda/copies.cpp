@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "warpline/cuda/array_copies.h"
 #include "warpline/cuda/errors.h"
 #include "warpline/cuda/program_code.h"
 
@@ -50,7 +51,7 @@ Copy copy_of(Device& device, void* target, const void* source, size_t bytes, cud
 }
 
 Copy copy_of(Device& device, const cudaMemcpy3DParms& box) {
-  if (box.srcArray != nullptr || box.dstArray != nullptr) throw Unsupported("CUDA arrays");
+  if (box.srcArray != nullptr || box.dstArray != nullptr) return array_copy_of(device, box);
   const Extent extent{box.extent.width, box.extent.height, box.extent.depth};
   return copy_of(device, rows_of(box.dstPtr, box.dstPos, extent), rows_of(box.srcPtr, box.srcPos, extent), extent,
                  box.kind);
@@ -62,6 +63,10 @@ Copy copy_of(Device& device, const cudaMemcpy3DBatchOp& copy) {
   box.kind = cudaMemcpyDefault;
   describe(copy.src, copy.extent, box.srcArray, box.srcPos, box.srcPtr);
   describe(copy.dst, copy.extent, box.dstArray, box.dstPos, box.dstPtr);
+  // With an array on one side, the other's rows are measured in its elements.
+  for (cudaPitchedPtr* const memory : {&box.srcPtr, &box.dstPtr}) {
+    memory->pitch *= unit_of(device, box).element_bytes();
+  }
   return copy_of(device, box);
 }
 

@@ -15,6 +15,7 @@
 #include "warpline/driver/limits.h"
 #include "warpline/driver/pools.h"
 #include "warpline/driver/queues.h"
+#include "warpline/driver/textures.h"
 #include "warpline/driver/watchdog.h"
 
 namespace warpline::driver {
@@ -39,6 +40,8 @@ struct Device::Context {
   Transfers transfers{memory, streams, captures};
   Pools pools{channel, streams, captures, memory, graph_memory};
   Executables executables{channel, queues, streams, issuer, graphs, graph_memory};
+  Arrays arrays{memory, captures};
+  Textures textures{channel, memory, arrays};
   std::deque<Module> modules;
 };
 
@@ -67,6 +70,8 @@ void Device::charge_api_call() {
 Memory& Device::memory() { return context_->memory; }
 Streams& Device::streams() { return context_->streams; }
 Transfers& Device::transfers() { return context_->transfers; }
+Arrays& Device::arrays() { return context_->arrays; }
+Textures& Device::textures() { return context_->textures; }
 Limits& Device::limits() { return context_->limits; }
 Pools& Device::pools() { return context_->pools; }
 Graphs& Device::graphs() { return context_->graphs; }

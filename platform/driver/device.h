@@ -20,12 +20,14 @@
 
 namespace warpline::driver {
 
+class Arrays;
 class Executables;
 class GraphMemory;
 class Graphs;
 class HostThreads;
 class Limits;
 class Pools;
+class Textures;
 class UserObjects;
 class Watchdog;
 
@@ -57,6 +59,8 @@ class Device {
   [[nodiscard]] Memory& memory();
   [[nodiscard]] Streams& streams();
   [[nodiscard]] Transfers& transfers();
+  [[nodiscard]] Arrays& arrays();
+  [[nodiscard]] Textures& textures();
   [[nodiscard]] Limits& limits();
   [[nodiscard]] Pools& pools();
   [[nodiscard]] Graphs& graphs();

@@ -111,8 +111,3 @@ cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
   return call([&](Device& device) { out(bytes) = program_code().variable(device, symbol).bytes; });
 }
-
-/// A stand-in could not return this structure, and programs make one on the way to a call that names what is missing.
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
-  return {x, y, z, w, kind};
-}

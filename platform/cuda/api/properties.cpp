@@ -3,6 +3,7 @@
 
 #include "warpline/command/device_interface.h"
 #include "warpline/cuda/runtime.h"
+#include "warpline/cuda/textures.h"
 
 using namespace warpline::cuda;
 using warpline::driver::Properties;
@@ -30,8 +31,7 @@ cudaDeviceProp describe(const Properties& gpu) {
   device.memoryBusWidth = to_int(gpu.memory_bus_bits);
   device.l2CacheSize = to_int(gpu.l2_bytes);
   device.memPitch = INT32_MAX;
-  device.textureAlignment = device.surfaceAlignment = Properties::kPitchAlignment;
-  device.texturePitchAlignment = warpline::kSectorBytes;
+  describe_texture_limits(device);
 
   device.warpSize = to_int(gpu.sm.warp_width);
   device.maxThreadsPerBlock = to_int(gpu.sm.max_block_threads);
@@ -107,7 +107,7 @@ int attribute_of(Device& device, cudaDeviceAttr wanted) {
     if (attribute == wanted) return to_int(value);
   }
   require(wanted > 0 && wanted < cudaDevAttrMax);
-  return 0;
+  return texture_limit(wanted).value_or(0);
 }
 
 }  // namespace

@@ -287,7 +287,7 @@ TEST(Surfaces, FaultOutsideTheirBoundsAndWhenMisaligned) {
   const std::uint64_t object = trapping.add(surface, Words(6));
   EXPECT_THAT(trapping.fault(object, {12, 0}), HasSubstr("4 bytes at (12,0,0) of a surface of 12 bytes by 2 by 1"));
   EXPECT_THAT(trapping.fault(object, {0, ~0U}), HasSubstr("(0,-1,0)"));
-  trapping.run({object}, {{8, 1, 9}});
+  trapping.run({object}, {{8, 1, 9}, {8, 1, 5}});
   EXPECT_THAT(PtxBench::words_in(trapping.texels), ElementsAre(0, 0, 0, 0, 0, 9));
 
   TextureBench lenient("suld.b.2d.b32.zero {%r4}, [%rd1, {%r0, %r1}];");

@@ -110,13 +110,22 @@ void load(const Op& op, Context& context, Mask active) {
   }
 }
 
+/// Where lanes go to the same place, the lowest wins.
 void store(const Op& op, Context& context, Mask active) {
+  struct Write {
+    std::byte* place;
+    unsigned bytes;
+    texture::Colour data;
+  };
+  std::array<Write, kWidth> writes;
+  unsigned count = 0;
   const unsigned bytes = mode_of<SurfaceMode>(op).bytes;
   for_each_place(op, context, active, [&](const Texture& surface, unsigned lane, std::byte* place) {
     const texture::Colour data = data_of(op, context, lane);
-    if (bytes != 0) return copy_bytes(place, data.data(), bytes);
-    copy_bytes(place, encoded(surface, data).data(), surface.element_bytes);
+    writes[count++] =
+        bytes != 0 ? Write{place, bytes, data} : Write{place, surface.element_bytes, encoded(surface, data)};
   });
+  while (count-- > 0) copy_bytes(writes[count].place, writes[count].data.data(), writes[count].bytes);
 }
 
 void reduce(const Op& op, Context& context, Mask active) {
