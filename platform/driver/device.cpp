@@ -128,7 +128,9 @@ bool Device::rescue() {
   if (!(memory().is_shared_with_host() || channel.has_host_functions()) || !channel.has_work()) return false;
   listener_.raced("the GPU ran on while the host made no API call (host.watchdog_ms)");
   try {
-    while (channel.has_work() && !turnstile_.has_queue()) channel.await_progress();
+    do {
+      channel.await_progress();
+    } while (channel.has_work() && !turnstile_.has_queue());
   } catch (const Error&) {
     // The listener has heard, and the next API call throws it again.
   }

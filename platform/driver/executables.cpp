@@ -113,6 +113,7 @@ void Executables::launch(ExecutableId id, StreamId stream) {
   const std::optional<int> priority =
       executable->options.uses_node_priority ? std::nullopt : std::optional(streams_.priority(stream));
   static_cast<void>(streams_.ring_for_work(stream));
+  queues_.wait_for_branches(stream);
 
   // All that can fail comes first, so that a launch is whole or not at all.
   executable->plan.for_each_step([&](const Plan::Step& each) {

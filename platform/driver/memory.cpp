@@ -22,6 +22,7 @@ constexpr std::uint64_t kDeviceAddressBytes = std::uint64_t{1} << 45;
 constexpr std::uint64_t kGuardBytes = 2 * kMiB;  // Twice the widest read slack, so an overrun names its own allocation.
 constexpr std::uint64_t kPhysicalGranule = 512;
 constexpr std::uint64_t kPageBytes = 4096;
+constexpr std::size_t kMostLoneMappings = 16384;  // Linux allows 65,530, but merges those that it places itself.
 
 std::uint64_t address_span(std::uint64_t bytes) { return round_up(bytes, kGuardBytes) + kGuardBytes; }
 
@@ -168,11 +169,11 @@ Address Memory::take_addresses(std::uint64_t bytes) {
 
 void Memory::take_host_pages(Allocation& allocation) {
   const std::uint64_t bytes = allocation.bytes;
-  const Address wanted = allocation.is_managed() ? take_addresses(bytes) : 0;
+  const Address wanted = allocation.is_managed() && allocations_.size() < kMostLoneMappings ? take_addresses(bytes) : 0;
   void* pages = mmap(pointer_to(wanted), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (wanted != 0 && address_of(pages) != wanted) addresses_->give_back(wanted, address_span(bytes));
   if (pages == MAP_FAILED) throw Error(Status::out_of_memory, fmt::format("the host cannot give {} bytes", bytes));
-  if (allocation.is_managed()) madvise(pages, bytes, MADV_HUGEPAGE);  // As for the GPU's own memory.
+  if (wanted != 0) madvise(pages, bytes, MADV_HUGEPAGE);  // As for the GPU's own memory.
   allocation.address = address_of(pages);
   allocation.pages = {pages, [bytes](void* first) { munmap(first, bytes); }};
 }

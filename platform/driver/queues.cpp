@@ -39,6 +39,11 @@ PacketRing& Queues::branch(StreamId id, std::size_t index) {
   return *branches[index];
 }
 
+void Queues::wait_for_branches(StreamId id) {
+  const std::vector<PacketRing*> branches = taken_.at(id)->branches;  // Another thread may add one meanwhile.
+  for (PacketRing* ring : branches) channel_.wait_for_room(*ring);
+}
+
 void Queues::release(StreamId id) {
   if (const auto entry = taken_.extract(id)) spare_.push_back(entry.mapped());
 }

@@ -22,6 +22,8 @@ class Queues {
   [[nodiscard]] PacketRing& ring_in_order(StreamId id, bool blocking);
   /// A further ring for the parallel branches of a graph. Its work must be joined to the stream's own ring.
   [[nodiscard]] PacketRing& branch(StreamId id, std::size_t index);
+  /// Until each has room.
+  void wait_for_branches(StreamId id);
   /// The stream's rings pass to another once their work is done.
   void release(StreamId id);
 

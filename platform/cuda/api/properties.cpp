@@ -100,6 +100,8 @@ int attribute_of(Device& device, cudaDeviceAttr wanted) {
       {cudaDevAttrCooperativeLaunch, gpu.cooperativeLaunch},
       {cudaDevAttrNumaId, gpu.deviceNumaId},
       {cudaDevAttrMemSyncDomainCount, 1},
+      {cudaDevAttrReserved122, 1},  // The driver API's: streams can wait for 64-bit values, and with NOR.
+      {cudaDevAttrReserved123, 1},
       {cudaDevAttrSingleToDoublePrecisionPerfRatio, device.properties().singles_per_double},
       {cudaDevAttrGlobalL1CacheSupported, gpu.globalL1CacheSupported},
       {cudaDevAttrLocalL1CacheSupported, gpu.localL1CacheSupported}};

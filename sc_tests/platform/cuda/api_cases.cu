@@ -233,6 +233,60 @@ void errors() {
   EXPECT(fetch(number) == 0);
 }
 
+/// A real driver may crash on these.
+void bad_handles() {
+  const auto graph = reinterpret_cast<cudaGraph_t>(77);
+  const auto node = reinterpret_cast<cudaGraphNode_t>(77);
+  const auto stream = reinterpret_cast<cudaStream_t>(77);
+  const auto pool = reinterpret_cast<cudaMemPool_t>(77);
+  cudaGraph_t sound = nullptr;
+  cudaGraphNode_t added = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  void* pointer = nullptr;
+  OK(cudaGraphCreate(&sound, 0));
+  for (const cudaError_t error :
+       {cudaGraphInstantiate(&executable, graph), cudaGraphLaunch(executable, nullptr), cudaGraphDestroyNode(node),
+        cudaGraphAddEmptyNode(&added, sound, &node, 1), cudaGraphAddEmptyNode(&added, sound, nullptr, 1),
+        cudaGraphAddKernelNode(&added, sound, nullptr, 0, nullptr), cudaGraphGetNodes(sound, &added, nullptr),
+        cudaGraphAddChildGraphNode(&added, sound, nullptr, 0, graph), cudaMemPoolDestroy(pool),
+        cudaMallocFromPoolAsync(&pointer, 4, pool, nullptr), cudaUserObjectRelease(nullptr)}) {
+    EXPECT(error == cudaErrorInvalidValue);
+  }
+  for (const cudaError_t error :
+       {cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaMallocAsync(&pointer, 4, stream),
+        cudaLaunchHostFunc(stream, std::free, nullptr)}) {
+    EXPECT(error == cudaErrorInvalidResourceHandle);
+  }
+  EXPECT(fetch(zeros<int>()) == 0);
+}
+
+/// More than Linux allows a process mappings.
+void many_managed() {
+  int* last = nullptr;
+  for (int i = 0; i < 70000; ++i) OK(cudaMallocManaged(&last, sizeof(int)));
+  append<<<1, 1>>>(last, 5);
+  EXPECT(fetch(last) == 5);
+}
+
+void host_function() {
+  int* number = nullptr;
+  OK(cudaMallocManaged(&number, sizeof(int)));
+  for (int i = 0; i < 3; ++i) {
+    append<<<1, 1>>>(number, 1);
+    OK(cudaLaunchHostFunc(
+        nullptr, [](void* value) { ++*static_cast<int*>(value); }, number));
+  }
+  EXPECT(fetch(number) == 222);
+}
+
+void conditional_node() {
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  cudaGraphNodeParams parameters{cudaGraphNodeTypeConditional};
+  OK(cudaGraphCreate(&graph, 0));
+  EXPECT(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters) == cudaErrorNotSupported);
+}
+
 void threads() {
   std::vector<std::thread> workers;
   for (int digit = 1; digit <= 4; ++digit) {
@@ -310,6 +364,10 @@ const struct {
     {"properties", properties},
     {"events", events},
     {"errors", errors},
+    {"bad_handles", bad_handles},
+    {"many_managed", many_managed},
+    {"host_function", host_function},
+    {"conditional_node", conditional_node},
     {"threads", threads},
     {"forked_child", forked_child},
     {"printing", printing},

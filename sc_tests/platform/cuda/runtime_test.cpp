@@ -48,7 +48,7 @@ TEST_P(SelfCheckingCase, Passes) {
 
 INSTANTIATE_TEST_SUITE_P(Runtime, SelfCheckingCase,
                          testing::Values("copies", "pitched_copies", "symbols", "launches", "errors", "threads",
-                                         "forked_child"),
+                                         "forked_child", "bad_handles", "many_managed"),
                          [](const auto& test) { return test.param; });
 
 TEST_F(Runtime, OccupancyIsWhatNvidiasCalculatorGives) {
@@ -76,6 +76,23 @@ TEST_F(Runtime, PrintfKeepsItsPlaceAndWorkLeftAtExitFinishes) {
   EXPECT_THAT(err, Not(HasSubstr("SystemC")));
   EXPECT_EQ(report()["kernels"].size(), 3);
   EXPECT_EQ(report()["complete"], true);
+}
+
+TEST_F(Runtime, PromptHostFunctionsLeaveARunReproducibleAndThreadsDoNot) {
+  run("--set host.watchdog_ms=0 api_cases host_function");
+  const nlohmann::json first = report();
+  EXPECT_EQ(first["reproducible"], true);
+  run("--set host.watchdog_ms=0 api_cases host_function");
+  EXPECT_EQ(report(), first);
+
+  run("api_cases threads");
+  EXPECT_EQ(report()["reproducible"], false);
+  EXPECT_THAT(report()["not_reproducible_because"].get<std::string>(), HasSubstr("threads"));
+}
+
+TEST_F(Runtime, AConditionalNodeIsRefusedByName) {
+  run("api_cases conditional_node", 2, {"conditional graph nodes"});
+  EXPECT_EQ(out, "");
 }
 
 TEST_F(Runtime, ARefusedLaunchIsAWarning) {

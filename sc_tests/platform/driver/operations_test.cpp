@@ -52,7 +52,7 @@ TEST_F(Operations, ABoxIsOneTransfer) {
   EXPECT_STATUS(transfers.fill({to}, Pattern{7, 3}, {3}), Status::invalid_value);
 }
 
-TEST_F(Operations, AKernelTakesAsLongOnManagedMemory) {
+TEST_F(Operations, AKernelTakesAsManyCyclesOnManagedMemory) {
   start();
   append(1);
   append_at(device->memory().allocate(4, MemoryKind::managed), 1);
