@@ -98,16 +98,17 @@ void Streams::make_wait(StreamId stream, EventId event) {
 
 bool Streams::has_happened(EventId id) {
   channel_.advance(kQueryTime);
-  const Timestamp& timestamp = find_uncaptured(id).timestamp;
+  const Timestamp& timestamp = find_for_host(id).timestamp;
   return !timestamp || *timestamp;
 }
 
 void Streams::synchronize(EventId id) {
-  if (const Timestamp timestamp = find_uncaptured(id).timestamp) channel_.wait_for(timestamp);
+  if (const Timestamp timestamp = find_for_host(id).timestamp) channel_.wait_for(timestamp);
 }
 
 std::optional<Time> Streams::time_of(EventId id) {
-  const Event& event = find_uncaptured(id);
+  const Event& event = events_.find(id);
+  captures_.check_outside(event);
   check(event.timed && event.timestamp, "the event has recorded no time", Status::invalid_handle);
   return *event.timestamp;
 }
@@ -118,7 +119,7 @@ Streams::Stream& Streams::find(StreamId id) {
   return stream->second;
 }
 
-const Event& Streams::find_uncaptured(EventId id) {
+const Event& Streams::find_for_host(EventId id) {
   const Event& event = events_.find(id);
   captures_.check_outside(event);
   captures_.check_unrepeatable_call();

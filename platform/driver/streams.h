@@ -69,7 +69,7 @@ class Streams {
   };
 
   Stream& find(StreamId id);
-  const Event& find_uncaptured(EventId id);
+  const Event& find_for_host(EventId id);
 
   Channel& channel_;
   Queues& queues_;
