@@ -67,6 +67,9 @@ struct Instruction {
   /// It sees or shows when it executes, as atomics, volatile accesses, fences and clock reads do, so it executes as it
   /// issues. Any other may execute earlier, in program order. Only a run's first instruction can be ordered.
   bool ordered = false;
+  /// It loads a value that the code then updates in place. On hardware the block's other warps catch up during its
+  /// latency, and programs whose warps repeat each other's work rely on that, so they go next here too.
+  bool gives_way = false;
   MatrixFormat format = MatrixFormat::f16;  // These two are of a multiply.
   std::uint16_t multiply_adds = 0;
   std::array<Register, 4> writes{};  // Both are filled from the front.

@@ -46,14 +46,21 @@ void Executor::run_ahead(ResidentBlock& block) {
   for_each_bit(block.free_to_run, [&](unsigned index) {
     if (block.warps[index].trace.size() > kTraceEntries / 2) wanting &= ~bit(index);
   });
+  while (wanting != 0) wanting = run_round(block, wanting, counters);
+}
+
+isa::WarpMask Executor::run_round(ResidentBlock& block, isa::WarpMask wanting, Counters& counters) {
+  isa::WarpMask gave_way = 0;
   while ((block.free_to_run & wanting) != 0) {
     Warp& warp = block.warps[std::countr_zero(block.free_to_run & wanting)];
     if (warp.trace.size() < kTraceEntries) {
       execute(warp, counters);
-    } else {
-      wanting &= ~bit(warp.index);
+      if (!step_.begin->gives_way) continue;
+      gave_way |= bit(warp.index);
     }
+    wanting &= ~bit(warp.index);
   }
+  return gave_way == 0 ? 0 : wanting | gave_way;
 }
 
 void Executor::execute(Warp& warp, Counters& counters) {

@@ -24,6 +24,8 @@ class Executor {
   [[nodiscard]] const isa::Step& last_step() const { return step_; }
 
  private:
+  /// Runs each of `wanting` until it gives way or must stop. Returns the warps for another round.
+  isa::WarpMask run_round(ResidentBlock& block, isa::WarpMask wanting, Counters& counters);
   void execute(Warp& warp, Counters& counters);
   void trace_access(Warp& warp, TracedRun& run);
   void trace_local(Warp& warp, TracedRun& run);

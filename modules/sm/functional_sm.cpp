@@ -86,6 +86,7 @@ FunctionalSm::Turn FunctionalSm::run_warp(Resident& block, unsigned warp, Counte
       break;
     }
     if (std::exchange(step_.progress, isa::Progress::none) == isa::Progress::stuck) break;
+    if (step_.begin->gives_way || step_.released != 0) break;  // Those that it released start level with it.
   }
   return {instructions, run == kRunsPerWarpTurn && poll != nullptr && !did_more};
 }

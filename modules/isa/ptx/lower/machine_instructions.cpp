@@ -41,11 +41,24 @@ bool is_ordered(const Node& node, bool is_reduction) {
   return node.access.ordered || node.kind == Node::fence || node.kind == Node::effect;
 }
 
+bool is_plain_global(const Node& node, Node::Kind kind) {
+  const bool may_be_global = node.access.space == StateSpace::global || node.access.space == StateSpace::generic;
+  return node.kind == kind && may_be_global && !node.access.ordered && !node.timing.action;
+}
+
+std::pair<Value, std::int64_t> address_of(const Node& access) { return {access.sources.front(), access.access.offset}; }
+
 }  // namespace
 
 MachineInstructions::MachineInstructions(const Graph& graph, const Allocation& allocation, const Options& options,
                                          Program& program)
-    : graph_(graph), allocation_(allocation), options_(options), program_(program), reads_(count_reads(graph)) {}
+    : graph_(graph), allocation_(allocation), options_(options), program_(program), reads_(count_reads(graph)) {
+  for (const BasicBlock& block : graph.blocks) {
+    for (const Node& node : block.nodes) {
+      if (is_plain_global(node, Node::store)) stored_.insert(address_of(node));
+    }
+  }
+}
 
 unsigned MachineInstructions::list_registers(const Words& values, std::span<isa::Register> list) const {
   unsigned words = 0;
@@ -91,6 +104,7 @@ void MachineInstructions::append(const Node& node) const {
   list_registers({node.guard}, whole.reads);
   whole.operand_words = list_registers(node.sources, whole.reads) + list_registers(node.results, whole.writes);
   if (is_reduction) whole.writes = {};
+  whole.gives_way = is_plain_global(node, Node::load) && stored_.contains(address_of(node));
   if (node.kind >= Node::receive) whole.operand_words = 0;  // Real arguments are passed where they lie.
   const Cost cost = options_.lower ? node.cost : node.cost.substr(0, 1);
   const isa::Register link = whole.writes[0] == isa::kNoRegister ? kChainRegister : whole.writes[0];

@@ -1,6 +1,8 @@
 // What the SM times for each operation.
 #pragma once
 
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "warpline/ptx/lower/allocate.h"
@@ -25,7 +27,8 @@ class MachineInstructions {
   const Allocation& allocation_;
   const Options& options_;
   Program& program_;
-  std::vector<std::uint32_t> reads_;  // By value.
+  std::vector<std::uint32_t> reads_;                 // By value.
+  std::set<std::pair<Value, std::int64_t>> stored_;  // The addresses of stores that may reach global memory.
 };
 
 }  // namespace warpline::ptx
