@@ -49,7 +49,8 @@ inline Row fixed_point(const Row& coordinates, const AxisRule& rule) {
     return make_row([&](unsigned lane) { return floor_of(bounded(as_float(coordinates[lane]), 0x1p18F) * 512); });
   }
   const bool repeats = rule.mode == WL_ADDRESS_WRAP || rule.mode == WL_ADDRESS_MIRROR;
-  const float limit = repeats ? 0x1p24F : static_cast<float>(2 + 64 / rule.size);
+  const S32 reach = 2 + 64 / rule.size;
+  const float limit = repeats ? 0x1p24F : static_cast<float>(reach);
   const S32 wholes_kept = repeats ? 1 : -1;
   const auto scale = static_cast<float>(1 << rule.fraction_bits);
   const double step = 512.0 * rule.size / scale;
