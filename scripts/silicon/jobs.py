@@ -8,6 +8,7 @@ TESTS = Path(__file__).resolve().parents[2] / "sc_tests"
 REPLAY = TESTS / "validation/replay.cu"
 MICROBENCHMARKS = TESTS / "validation/microbenchmarks.cu"
 CURVE_SOURCES = sorted(TESTS.glob("validation/curves/*.cu"))
+SELF_CHECKING_SOURCES = sorted([*TESTS.glob("programs/*.cu"), *TESTS.glob("workloads/**/*.cu")])
 KERNEL_SOURCES = {
     source.stem: source
     for folder in ("validation/kernels", "workloads", "workloads/extra")

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from . import ncu, power, tables
 from .card import Card
-from .jobs import CURVE_SOURCES, KERNEL_SOURCES, MICROBENCHMARKS, REPLAY, Job
+from .jobs import CURVE_SOURCES, KERNEL_SOURCES, MICROBENCHMARKS, REPLAY, SELF_CHECKING_SOURCES, Job
 from .tables import Row
 
 JOBS_PER_PROCESS = 16
@@ -102,10 +102,13 @@ class Measurement:
         """The card runs machine code made from the PTX that Warpline would run."""
         asked = re.match(r"// nvcc: -arch=(compute_\d+)", source.read_text())
         ptx = asked[1] if asked else "compute_75"
+        self.nvcc(source, output, f"-arch={ptx}", f"-code={self.card.architecture()},{ptx}", *options)
+
+    def nvcc(self, source: Path, output: str, *options: str) -> None:
         toolkit = Path(shutil.which("nvcc") or "").resolve().parents[1]
         compiled, messages = self.run(
-            *["nvcc", "-O2", f"-arch={ptx}", f"-code={self.card.architecture()},{ptx}", "-cudart", "shared"],
-            *["-Xlinker", f"-rpath={toolkit}/lib64:{toolkit}/lib", *options, source, "-o", self.work / output],
+            *["nvcc", "-O2", "-cudart", "shared", "-Xlinker", f"-rpath={toolkit}/lib64:{toolkit}/lib"],
+            *[source, *options, "-o", self.work / output],
         )
         if not compiled:
             self.complain(f"{source.name} does not compile:\n{messages}")
@@ -123,6 +126,24 @@ class Measurement:
         facts = self.card.describe() | {tool: version and version[0] for tool, version in versions.items()}
         facts["date"] = datetime.now(timezone.utc).date()
         tables.write(self.out / "card.csv", [{"property": key, "value": str(value)} for key, value in facts.items()])
+
+    def tests(self) -> None:
+        """Confirms what the self-checking programs expect. They are built as the tests build them."""
+
+        def build(source: Path) -> None:
+            asked = re.search(r"^// nvcc: (.*)", source.read_text(), re.MULTILINE)
+            self.nvcc(source, f"test_{source.stem}", *(asked[1] if asked else "-arch=sm_75").split())
+
+        sources = [source for source in SELF_CHECKING_SOURCES if self.only.search(source.stem)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(build, sources))
+        for source in sources:
+            program = self.work / f"test_{source.stem}"
+            succeeded, output = self.run(program) if program.exists() else (False, "")
+            passed = succeeded and output.endswith("PASS\n")
+            if not passed:
+                self.complain(f"{source.name} fails on this card:\n{output[-1000:]}")
+            tables.update(self.out / "tests.csv", "program", [{"program": source.stem, "passed": str(int(passed))}])
 
     def curve(self, name: str, *command: object) -> str | None:
         """Runs a program that times itself, and notes the clocks meanwhile."""

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/range/adaptor/reversed.hpp>
 #include <charconv>
 
 namespace warpline::ptx {
@@ -84,8 +85,8 @@ Symbol Symbols::new_local(const Declaration& declaration) {
 }
 
 const Symbol* Symbols::find(std::string_view name) {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const Symbol* symbol = find_in(*scope, name)) return symbol;
+  for (Scope& scope : boost::adaptors::reverse(scopes_)) {
+    if (const Symbol* symbol = find_in(scope, name)) return symbol;
   }
   return statics_.find(unit_, name);
 }
