@@ -89,6 +89,8 @@ enum wl_packet_flag {
 
 /* The top byte of a launch's flags. Blocks of a more urgent kernel are dealt first. */
 #define WL_URGENCY_SHIFT 24
+/* The two bytes below it are software's own, and come back with the kernel's results. */
+#define WL_TAG_SHIFT 8
 
 struct wl_map {
   uint64_t address; /* GPU address; the only field that WL_OP_UNMAP reads. */

@@ -22,6 +22,7 @@ KernelRun describe(const wl_launch& packet, std::uint32_t flags, const isa::Kern
   KernelRun run;
   run.name = isa::demangled(info.name);
   run.stream = stream;
+  run.tag = static_cast<std::uint16_t>(flags >> WL_TAG_SHIFT);
   run.grid = {packet.grid[0], packet.grid[1], packet.grid[2]};
   run.block = {packet.block[0], packet.block[1], packet.block[2]};
   run.registers_estimated = packet.registers == 0 || (flags & WL_FLAG_REGISTERS_ESTIMATED) != 0;

@@ -23,6 +23,7 @@ struct KernelRun {
   Cycle end_cycle = 0;
   double start_ns = 0;
   double end_ns = 0;
+  std::uint16_t tag = 0;  // Software's own, from the launch packet.
 };
 
 }  // namespace warpline

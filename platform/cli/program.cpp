@@ -22,6 +22,7 @@ void redirect_cuda_runtime() {
         (libraries / kRuntimeName).string()));
   }
   setenv("WARPLINE_LIBRARIES", libraries.c_str(), 1);
+  setenv("NVTX_INJECTION64_PATH", (libraries / "libwarpline-cuda.so").c_str(), /*replace=*/0);
   append_to_variable("LD_AUDIT", ':', libraries / "libwarpline-redirect.so");
 }
 

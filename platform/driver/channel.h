@@ -62,6 +62,7 @@ class Channel {
   /// For the program's exit: no more host functions start, and nothing waits for the streams that they hold.
   void close() { closed_ = true; }
 
+  [[nodiscard]] Listener& listener() const { return around_.listener; }
   [[nodiscard]] Cycle cycle();
   [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
   void check_running() const;

@@ -9,6 +9,7 @@
 #include "warpline/driver/function.h"
 #include "warpline/driver/graph_memory.h"
 #include "warpline/driver/limits.h"
+#include "warpline/driver/listener.h"
 #include "warpline/driver/streams.h"
 #include "warpline/driver/transfers.h"
 
@@ -58,6 +59,7 @@ void Issuer::send(KernelCall call, PacketRing& ring) {
   wl_packet packet = call.function->packet(call.launch);
   const int priority = Streams::nearest_priority(call.launch.priority.value_or(Streams::kLeastPriority));
   packet.flags |= static_cast<std::uint32_t>(Streams::kLeastPriority - priority) << WL_URGENCY_SHIFT;
+  packet.flags |= std::uint32_t{channel_.listener().launch_tag()} << WL_TAG_SHIFT;
   packet.launch.arguments = address_of(call.arguments.data());
   packet.launch.stack_bytes = limits_.stack_bytes();
   if (call.launch.cooperative) packet.launch.grid_workspace = grid_workspace(ring);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "warpline/driver/error.h"
@@ -14,6 +15,8 @@ class Listener {
   virtual void warned(std::string_view message);
   /// The host's speed has entered the results, so another run may differ. May be called often.
   virtual void raced(std::string_view /*reason*/) {}
+  /// Asked as each kernel is launched, on the thread that launches it. The answer becomes KernelRun::tag.
+  virtual std::uint16_t launch_tag() { return 0; }
   /// Called once, before the error that stopped the device is first thrown.
   virtual void stopped(const Error& /*error*/) {}
 };

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "warpline/driver/annotator.h"
 #include "warpline/gpu/gpu.h"
 #include "warpline/report/journal.h"
 #include "warpline/report/run_settings.h"
@@ -55,6 +56,7 @@ Session::~Session() = default;
 void Session::start(const RunSettings& settings) {
   gpu_name_ = settings.gpu.name;
   journal_ = std::make_unique<Journal>(settings.journal);
+  annotator_ = std::make_unique<Annotator>(*journal_);
   sc_core::sc_report_handler::set_handler(report_off_stdout);
   GpuOptions gpu_options;
   gpu_options.mode = settings.mode;
@@ -85,6 +87,8 @@ void Session::warned(std::string_view message) { warn_once(std::string{message})
 void Session::raced(std::string_view reason) {
   if (!std::exchange(has_raced_, true)) journal_->raced(reason);
 }
+
+std::uint16_t Session::launch_tag() { return annotator_->launch_tag(); }
 
 void Session::stopped(const Error& error) {
   journal_->failed(failure_kind(error), error.what());

@@ -15,6 +15,8 @@ struct RunSettings;
 
 namespace warpline::driver {
 
+class Annotator;
+
 /// Whether the error that stopped a device is the input's fault.
 inline FailureKind failure_kind(const Error& error) {
   return error.status() == Status::bad_code ? FailureKind::input : FailureKind::device;
@@ -30,6 +32,7 @@ class Session final : private Listener {
 
   /// The rest needs a turn at this device.
   [[nodiscard]] Device& device() { return *device_; }
+  [[nodiscard]] Annotator& annotator() { return *annotator_; }
   [[nodiscard]] const std::string& gpu_name() const { return gpu_name_; }
   /// A forked child has a copy of the device, but nowhere to put results.
   [[nodiscard]] bool is_inherited() const;
@@ -44,11 +47,13 @@ class Session final : private Listener {
   void start(const RunSettings& settings);
   void warned(std::string_view message) override;
   void raced(std::string_view reason) override;
+  std::uint16_t launch_tag() override;
   void stopped(const Error& error) override;
 
   int owner_;
   std::string gpu_name_;
   std::unique_ptr<Journal> journal_;
+  std::unique_ptr<Annotator> annotator_;
   std::unique_ptr<Device> device_;
   std::set<std::string> warnings_;
   bool has_raced_ = false;

@@ -38,6 +38,10 @@ class Journal final : public ResultObserver {
   void warned(std::string_view message);
   /// The host's speed has entered the results.
   void raced(std::string_view reason);
+  /// Ranges are numbered from 1 as they are written.
+  void annotated(Annotation annotation) { append(std::move(annotation)); }
+  void range_ended(std::uint32_t range, double time_ns) { append(journal::RangeEnded{range, time_ns}); }
+  void tagged(std::uint16_t tag, std::vector<std::uint32_t> ranges) { append(journal::Tagged{tag, std::move(ranges)}); }
   /// The program reached its normal exit.
   void closed();
 

@@ -16,7 +16,7 @@ using nlohmann::json;
 auto fields(isa::Dim3& d) { return std::tie(d.x, d.y, d.z); }
 auto fields(KernelRun& r) {
   return std::tie(r.id, r.name, r.stream, r.grid, r.block, r.registers, r.registers_estimated, r.shared_bytes,
-                  r.blocks_per_sm, r.start_cycle, r.end_cycle, r.start_ns, r.end_ns);
+                  r.blocks_per_sm, r.start_cycle, r.end_cycle, r.start_ns, r.end_ns, r.tag);
 }
 auto fields(KernelCost& c) { return std::tie(c.counters.values, c.energy_j); }
 auto fields(Totals& t) { return std::tie(t.cycles, t.time_ns, t.energy_j, t.unattributed_energy_j); }
@@ -28,6 +28,9 @@ auto fields(Progressed& e) { return std::tie(e.totals, e.warp_instructions); }
 auto fields(Failed& e) { return std::tie(e.failure.kind, e.failure.message); }
 auto fields(Warned& e) { return std::tie(e.message); }
 auto fields(Raced& e) { return std::tie(e.reason); }
+auto fields(Annotation& e) { return std::tie(e.kind, e.name, e.domain, e.thread, e.parent, e.start_ns); }
+auto fields(RangeEnded& e) { return std::tie(e.range, e.time_ns); }
+auto fields(Tagged& e) { return std::tie(e.tag, e.ranges); }
 auto fields(Closed& /*e*/) { return std::tie(); }
 
 template <typename T>

@@ -7,7 +7,9 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
+#include "warpline/report/annotation.h"
 #include "warpline/report/failure.h"
 #include "warpline/report/results.h"
 #include "warpline/report/run_settings.h"
@@ -40,9 +42,19 @@ struct Warned {
 struct Raced {
   std::string reason;
 };
+struct RangeEnded {
+  std::uint32_t range = 0;
+  double time_ns = 0;
+};
+/// From now on, a kernel with this tag was launched in these ranges.
+struct Tagged {
+  std::uint16_t tag = 0;
+  std::vector<std::uint32_t> ranges;
+};
 struct Closed {};
 
-using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Raced, Closed>;
+using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Raced,
+                           Annotation, RangeEnded, Tagged, Closed>;
 
 struct Entry {
   pid_t process = 0;

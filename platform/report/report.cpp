@@ -1,5 +1,6 @@
 #include "warpline/report/report.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpline {
@@ -61,10 +62,24 @@ void Report::append(const ProcessRecord& process) {
     streams[run.stream] += usage;
     kernels.push_back({std::move(run), usage});
   }
+  append_annotations(process, last_id);
   totals.cycles += process.totals.cycles;
   totals.time_ns += process.totals.time_ns;
   add(totals.energy_j, process.totals.energy_j);
   add(totals.unattributed_energy_j, process.totals.unattributed_energy_j);
+}
+
+void Report::append_annotations(const ProcessRecord& process, KernelId last_kernel) {
+  const auto last_range = static_cast<std::uint32_t>(ranges.size());
+  for (NamedRange range : process.ranges) {
+    range.annotation.start_ns += totals.time_ns;
+    if (range.end_ns) *range.end_ns += totals.time_ns;
+    if (range.annotation.parent != 0) range.annotation.parent += last_range;
+    for (KernelId& kernel : range.kernels) kernel += last_kernel;
+    std::ranges::sort(range.kernels);
+    ranges.push_back(std::move(range));
+  }
+  for (const Annotation& mark : process.marks) marks.emplace_back(mark).start_ns += totals.time_ns;
 }
 
 }  // namespace warpline

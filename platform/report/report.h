@@ -53,9 +53,12 @@ struct Report {
   Usage all_kernels;
   std::vector<KernelResult> kernels;  // In the order in which they started.
   std::map<std::uint32_t, Usage> streams;
+  std::vector<NamedRange> ranges;
+  std::vector<Annotation> marks;
 
  private:
   void append(const ProcessRecord& process);
+  void append_annotations(const ProcessRecord& process, KernelId last_kernel);
 };
 
 }  // namespace warpline

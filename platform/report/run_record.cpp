@@ -45,6 +45,9 @@ void JournalReader::take(const journal::Entry& entry) {
                  [&](const journal::KernelFinished& event) {
                    process.running.extract(event.run.name);
                    process.kernels[event.run.id] = {event.run, event.cost};
+                   for (const std::uint32_t range : process.ranges_by_tag[event.run.tag]) {
+                     process.ranges.at(range - 1).kernels.push_back(event.run.id);
+                   }
                    process.totals = event.totals;
                  },
                  [&](const journal::CostGrew& event) { process.kernels.at(event.kernel).cost = event.cost; },
@@ -61,6 +64,12 @@ void JournalReader::take(const journal::Entry& entry) {
                  [&](const journal::Raced& event) {
                    if (!record_.race) record_.race = event.reason;
                  },
+                 [&](const Annotation& event) {
+                   if (event.kind == Annotation::Kind::mark) return process.marks.push_back(event);
+                   process.ranges.push_back({event});
+                 },
+                 [&](const journal::RangeEnded& event) { process.ranges.at(event.range - 1).end_ns = event.time_ns; },
+                 [&](const journal::Tagged& event) { process.ranges_by_tag[event.tag] = event.ranges; },
                  [&](const journal::Closed&) { process.closed = true; },
              },
              entry.event);

@@ -20,10 +20,19 @@ struct FinishedKernel {
   KernelCost cost;
 };
 
+struct NamedRange {
+  Annotation annotation;
+  std::optional<double> end_ns = {};
+  std::vector<KernelId> kernels = {};  // Those that were launched in it and have finished.
+};
+
 /// One process's use of its GPU.
 struct ProcessRecord {
   std::map<KernelId, FinishedKernel> kernels;
   std::multiset<std::string> running;  // By name.
+  std::vector<NamedRange> ranges;
+  std::vector<Annotation> marks;
+  std::map<std::uint16_t, std::vector<std::uint32_t>> ranges_by_tag;
   Totals totals;
   std::uint64_t warp_instructions = 0;  // As of the last progress entry.
   bool closed = false;

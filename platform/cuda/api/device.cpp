@@ -194,7 +194,3 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
     }
   });
 }
-
-// Every kernel is in the report.
-extern "C" cudaError_t cudaProfilerStart() { return cudaSuccess; }
-extern "C" cudaError_t cudaProfilerStop() { return cudaSuccess; }
