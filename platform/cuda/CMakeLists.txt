@@ -20,8 +20,10 @@ add_library(cuda_per_thread OBJECT ${call_sources})
 target_compile_definitions(cuda_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 target_link_libraries(cuda_per_thread PUBLIC warpline::cuda fmt::fmt)
 
-target_link_libraries(warpline-cuda PRIVATE cuda_per_thread ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
-set_source_files_properties(driver_api/contexts.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
+target_link_libraries(warpline-cuda PRIVATE cuda_per_thread ${CMAKE_CURRENT_BINARY_DIR}/revisions.ld
+                                            ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
+set_source_files_properties(driver_api/contexts.cpp driver_api/functions.cpp
+                            PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
 set_target_properties(warpline-cuda cuda_per_thread PROPERTIES CXX_VISIBILITY_PRESET default)
 
 # The libraries that programs link only jump to it.
@@ -39,3 +41,5 @@ add_custom_target(cudart)
 warpline_thin_library(cudart13 cudart 13 LINKER:--default-symver)
 warpline_thin_library(cudart12 cudart 12 LINKER:--default-symver)
 warpline_thin_library(cuda_driver cuda 1)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+file(CREATE_LINK libcuda.so.1 ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcuda.so SYMBOLIC)  # For -lcuda.

@@ -9,7 +9,7 @@
 namespace warpline::cuda {
 
 inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t count) {
-  if (offset > bytes.size() || count > bytes.size() - offset) throw std::runtime_error("a part lies beyond its end");
+  if (offset > bytes.size() || count > bytes.size() - offset) throw std::runtime_error("it is truncated");
   return bytes.substr(offset, count);
 }
 

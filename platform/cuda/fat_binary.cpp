@@ -34,7 +34,6 @@ struct ImageHeader {
   std::uint64_t expanded_bytes;
 };
 
-constexpr std::uint32_t kContainerMagic = 0xBA55ED50;
 constexpr std::uint16_t kPtxKind = 1;
 constexpr std::uint16_t kCubinKind = 2;
 constexpr std::uint64_t kLz4Flag = 0x2000;
@@ -44,12 +43,14 @@ std::uint32_t distance(std::uint32_t one, std::uint32_t other) { return std::max
 
 }  // namespace
 
-FatBinary::FatBinary(const void* container) {
-  const auto* first = static_cast<const char*>(container);
-  const auto header = field<ContainerHeader>({first, sizeof(ContainerHeader)}, 0);
-  if (header.magic != kContainerMagic) throw std::runtime_error("it is not a fat binary");
+FatBinary::FatBinary(std::string_view container) {
+  const auto header = field<ContainerHeader>(container, 0);
+  if (!container.starts_with(kMagic) || header.header_bytes < sizeof header) {
+    throw std::runtime_error("its header is wrong");
+  }
+  bytes_ = header.header_bytes + header.image_bytes;
 
-  for (std::string_view rest{first + header.header_bytes, header.image_bytes}; !rest.empty();) {
+  for (std::string_view rest = slice(container, header.header_bytes, header.image_bytes); !rest.empty();) {
     const auto image = field<ImageHeader>(rest, 0);
     if (image.header_bytes < sizeof image) throw std::runtime_error("an image's header is too short");
     std::string_view payload = slice(rest, image.header_bytes, image.padded_bytes);
@@ -63,8 +64,9 @@ FatBinary::FatBinary(const void* container) {
 
 std::optional<FatBinary::Ptx> FatBinary::ptx(std::uint32_t compute_capability) const {
   if (ptx_.empty()) return std::nullopt;
+  const std::uint32_t newest = std::min(compute_capability, kNewestRunnable);
   const Image best = std::ranges::min(ptx_, {}, [&](const Image& image) {
-    return std::pair{image.architecture > compute_capability, distance(image.architecture, compute_capability)};
+    return std::pair{image.architecture > newest, distance(image.architecture, newest)};
   });
   std::string text = expand(best);
   text.resize(std::min(text.size(), text.find('\0')));

@@ -16,6 +16,7 @@
 #include "warpline/driver/pools.h"
 #include "warpline/driver/queues.h"
 #include "warpline/driver/textures.h"
+#include "warpline/driver/virtual_memory.h"
 #include "warpline/driver/watchdog.h"
 
 namespace warpline::driver {
@@ -39,6 +40,7 @@ struct Device::Context {
   Streams streams{channel, queues, events, captures, issuer, device.last_stream_number_};
   Transfers transfers{memory, streams, captures};
   Pools pools{channel, streams, captures, memory, graph_memory};
+  VirtualMemory virtual_memory{memory, streams};
   Executables executables{channel, queues, streams, issuer, graphs, graph_memory};
   Arrays arrays{memory, captures};
   Textures textures{channel, memory, arrays};
@@ -74,6 +76,7 @@ Arrays& Device::arrays() { return context_->arrays; }
 Textures& Device::textures() { return context_->textures; }
 Limits& Device::limits() { return context_->limits; }
 Pools& Device::pools() { return context_->pools; }
+VirtualMemory& Device::virtual_memory() { return context_->virtual_memory; }
 Graphs& Device::graphs() { return context_->graphs; }
 Captures& Device::captures() { return context_->captures; }
 Executables& Device::executables() { return context_->executables; }

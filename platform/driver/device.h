@@ -29,6 +29,7 @@ class Limits;
 class Pools;
 class Textures;
 class UserObjects;
+class VirtualMemory;
 class Watchdog;
 
 struct DeviceOptions {
@@ -63,6 +64,7 @@ class Device {
   [[nodiscard]] Textures& textures();
   [[nodiscard]] Limits& limits();
   [[nodiscard]] Pools& pools();
+  [[nodiscard]] VirtualMemory& virtual_memory();
   [[nodiscard]] Graphs& graphs();
   [[nodiscard]] Captures& captures();
   [[nodiscard]] Executables& executables();

@@ -157,6 +157,21 @@ void Memory::forget(Address address) {
   if (is_on_device(address)) addresses_->give_back(address, address_span(entry.mapped().bytes));
 }
 
+Address Memory::take_bare_addresses(std::uint64_t bytes, std::uint64_t alignment) {
+  const Address roomy = take_addresses(bytes + alignment);
+  give_back_bare_addresses(roomy, bytes + alignment);
+  return *addresses_->take(address_span(bytes), round_up(roomy, alignment));
+}
+
+void Memory::give_back_bare_addresses(Address address, std::uint64_t bytes) {
+  addresses_->give_back(address, address_span(bytes));
+}
+
+void Memory::detach(Address address) {
+  unmap(address);
+  allocations_.erase(address);
+}
+
 // An address comes back only after all others have had their turn, so that a use after free faults.
 Address Memory::take_addresses(std::uint64_t bytes) {
   const std::uint64_t span = address_span(std::min(bytes, kDeviceAddressBytes));

@@ -21,6 +21,7 @@ class Queues;
 enum class MemoryKind : std::uint8_t {
   device,
   module_data,         // On the device too, but not the program's to free.
+  mapped,              // On the device too: what VirtualMemory has mapped.
   pinned,              // Host memory that the driver allocated. Kernels reach it at the host's address.
   registered,          // The same, but the program's own.
   managed,             // Both sides reach it at one address, and it is timed as the device's.
@@ -65,7 +66,9 @@ struct Allocation {
   std::shared_ptr<void> pages = {};  // If the driver got it from the host.
   std::vector<Advice> advice = {};   // By page, once there is any.
 
-  [[nodiscard]] bool on_device() const { return kind == MemoryKind::device || kind == MemoryKind::module_data; }
+  [[nodiscard]] bool on_device() const {
+    return kind == MemoryKind::device || kind == MemoryKind::module_data || kind == MemoryKind::mapped;
+  }
   [[nodiscard]] bool is_managed() const {
     return kind == MemoryKind::managed || kind == MemoryKind::managed_module_data;
   }
@@ -106,6 +109,13 @@ class Memory {
   void unmap(Address address);
   /// Ends an allocation, and leaves its block and its mapping to the caller.
   void forget(Address address);
+
+  // For VirtualMemory.
+  [[nodiscard]] Address take_bare_addresses(std::uint64_t bytes, std::uint64_t alignment);
+  void give_back_bare_addresses(Address address, std::uint64_t bytes);
+  /// Makes an allocation of bare addresses at which the host has mapped pages, and undoes that.
+  void attach(Address address, std::uint64_t bytes) { map_host({address, bytes, MemoryKind::mapped}); }
+  void detach(Address address);
 
  private:
   Address take_addresses(std::uint64_t bytes);

@@ -40,6 +40,17 @@ void __cudaRegisterVar(void** handle, char* host_variable, char* /*device_addres
   program_code().add_symbol(binary_of(handle), host_variable, name);
 }
 
+void __cudaRegisterManagedVar(void** handle, void** host_pointer, char* /*device_address*/, const char* name,
+                              int /*external*/, size_t /*bytes*/, int /*constant*/, int /*global*/) {
+  program_code().add_managed(binary_of(handle), host_pointer, name);
+}
+
+/// Comes before the host's first use of a managed variable.
+char __cudaInitModule(void** handle) {
+  return static_cast<char>(inquire([&](Device& device) { program_code().module(device, binary_of(handle)); }) ==
+                           cudaSuccess);
+}
+
 /// A kernel's handle is the address of its host stub, so that calls which take either need not tell them apart.
 cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* host_function) {
   *kernel = static_cast<cudaKernel_t>(const_cast<void*>(host_function));

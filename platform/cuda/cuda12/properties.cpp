@@ -30,7 +30,7 @@ class OldProperties {
     append(cudaDevAttrMemoryClockRate);
     append(gpu.memoryBusWidth, gpu.localL1CacheSupported);
     append(gpu.sharedMemPerMultiprocessor, gpu.hostNativeAtomicSupported);
-    end_ += sizeof(int);  // RATIO
+    append(cudaDevAttrSingleToDoublePrecisionPerfRatio);
     append(gpu.pageableMemoryAccess, gpu.cooperativeLaunch);
     end_ += sizeof(int);  // There are no launches on several devices.
     append(gpu.sharedMemPerBlockOptin, gpu.unifiedFunctionPointers);

@@ -1,19 +1,7 @@
 // Calls that have other parameters in CUDA 12, and a form for per-thread default streams.
-#include <cstdint>
-
 #include "warpline/cuda/cuda12/common.h"
 
 using namespace warpline::cuda;
-
-namespace {
-
-/// CUDA 13 does not say which copy of a batch failed, which CUDA 12 writes as SIZE_MAX.
-cudaError_t blaming_none(size_t* failed_index, cudaError_t code) {
-  if (failed_index != nullptr) *failed_index = SIZE_MAX;
-  return code;
-}
-
-}  // namespace
 
 extern "C" {
 

@@ -86,9 +86,9 @@ void own(const void* resource, std::function<void()> release) {
   contexts.resources[resource] = {current_context(), std::move(release)};
 }
 
-void disown(const void* resource) {
+bool disown(const void* resource) {
   const std::lock_guard lock(contexts.mutex);
-  contexts.resources.erase(resource);
+  return contexts.resources.erase(resource) != 0;
 }
 
 CUcontext owner_of(const void* resource) {
@@ -177,7 +177,7 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 CUresult cuCtxPopCurrent(CUcontext* context) {
   return after_init([&] {
     require(current_context() != nullptr, cudaErrorDeviceUninitialized);
-    if (context != nullptr) *context = current_context();
+    give_if_wanted(context, current_context());
     context_stack().pop_back();
     return cudaSuccess;
   });

@@ -17,7 +17,8 @@ void note_runtime_call();
 
 /// `release` runs when the current context is destroyed, unless the resource has been disowned by then.
 void own(const void* resource, std::function<void()> release);
-void disown(const void* resource);
+/// False if it had no owner.
+bool disown(const void* resource);
 /// The primary context has all that no other owns.
 CUcontext owner_of(const void* resource);
 

@@ -68,11 +68,3 @@ cudaError_t give(T* result, Value value) {
 }
 
 }  // namespace warpline::cuda
-
-/// cuda.h hides all but the newest revision of a call behind a macro. These name any revision, with the suffix for
-/// per-thread default streams when that is being compiled.
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-#define WARPLINE_IN_STREAM(name) name##_ptsz
-#else
-#define WARPLINE_IN_STREAM(name) name
-#endif

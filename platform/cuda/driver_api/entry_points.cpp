@@ -33,7 +33,7 @@ CUresult cuGetProcAddress(const char* name, void** function, int release, cuuint
     return CUDA_ERROR_INVALID_VALUE;
   }
   const auto found = find(name, release, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, *function);
-  if (status != nullptr) *status = found;
+  give_if_wanted(status, found);
   return CUDA_SUCCESS;
 }
 
@@ -45,7 +45,7 @@ extern "C" CUresult cuGetProcAddress(const char* name, void** function, int rele
 
 /// The door to NVIDIA's private interfaces, at which only its own code knocks.
 CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
-  if (table != nullptr) *table = nullptr;
+  give_if_wanted(table, nullptr);
   Dl_info caller{.dli_fname = "the program", .dli_fbase = nullptr, .dli_sname = nullptr, .dli_saddr = nullptr};
   dladdr(__builtin_return_address(0), &caller);
   const std::string_view file = basename(caller.dli_fname);

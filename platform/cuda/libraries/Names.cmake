@@ -61,6 +61,10 @@ foreach(revision IN LISTS revisions)
   list(APPEND driver_names ${name})
   list(APPEND entry_points "${call}, ${CMAKE_MATCH_2}, ${per_thread}, ${name}")
 endforeach()
+set(same_as_v2 cuCtxCreate cuCtxDestroy cuCtxPushCurrent cuCtxPopCurrent cuDevicePrimaryCtxRelease
+    cuDevicePrimaryCtxReset cuDevicePrimaryCtxSetFlags cuDeviceGetUuid cuStreamDestroy cuEventDestroy cuEventElapsedTime
+    cuLinkCreate cuLinkAddData cuLinkAddFile cuMemHostRegister)
+warpline_write_list(revisions.ld "\\0 = \\0_v2$<SEMICOLON>" "${same_as_v2}")
 warpline_write_list(cuda_driver_forwards.inc "WARPLINE_FORWARD(\\0, \\0)" "${driver_names}")
 warpline_write_list(driver_entry_points.inc "WARPLINE_ENTRY_POINT(\\0)" "${entry_points}")
 

@@ -141,7 +141,7 @@ TEST_F(Runtime, TheCycleBoundStopsAProgramThatIgnoresErrors) {
 }
 
 TEST_F(Runtime, ThePtxIsTheNewestThatTheGpuCanRunOrElseTheOldest) {
-  for (const auto& [capability, chosen] : {std::pair{70, 75}, {80, 75}, {89, 86}, {90, 90}}) {
+  for (const auto& [capability, chosen] : {std::pair{70, 75}, {80, 75}, {89, 86}, {90, 86}}) {
     run(fmt::format("--set compute_capability={} packaged_lz4", capability));
     EXPECT_THAT(out, StartsWith(fmt::format("ran {0}, says {0}\n", chosen)));
   }
@@ -164,7 +164,12 @@ TEST_F(Runtime, CodeThatCannotBeLoadedIsRefusedWithTheWayToRebuild) {
   // Behind a shell, only the runtime can see what a program holds.
   run("sh -c packaged_sass", 2, {"report_architecture", "SASS", "code=compute_75"});
   EXPECT_EQ(out, "cudaErrorNoKernelImageForDevice\n");
-  run("sh -c packaged_relocatable", 2, {"without -rdc=true"});
+}
+
+TEST_F(Runtime, RelocatableCodeHasTheRegistersOfItsLinkedCubin) {
+  run("packaged_relocatable");
+  EXPECT_THAT(out, StartsWith("ran 75, says 75\n"));
+  EXPECT_EQ(report()["kernels"][0]["registers_source"], "assembler");
 }
 
 TEST_F(Runtime, StartedDirectlyItSaysHowToStart) {
