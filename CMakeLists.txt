@@ -4,6 +4,7 @@ project(warpline VERSION 0.1.0 DESCRIPTION "A virtual GPU on SystemC and TLM-2.0
 option(WARPLINE_TESTS "Build the tests" ON)
 option(WARPLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(WARPLINE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
+set(WARPLINE_NVCC "" CACHE FILEPATH "The nvcc for users' .cu files, if not the CUDA 13 toolkit's")
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
@@ -28,6 +29,7 @@ add_subdirectory(platform/driver)
 add_subdirectory(platform/workload)
 add_subdirectory(platform/cuda)
 add_subdirectory(platform/cli)
+add_subdirectory(platform/rebuild)
 
 if(WARPLINE_TESTS)
   enable_testing()

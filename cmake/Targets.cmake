@@ -18,6 +18,13 @@ function(warpline_library name)
   warpline_expose_headers(warpline_${name} ${name} PUBLIC)
 endfunction()
 
+# warpline_loader_hook(NAME sources...): a library for LD_AUDIT, which is loaded before any sanitizer could be.
+function(warpline_loader_hook name)
+  add_library(${name} MODULE ${ARGN})
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+endfunction()
+
 # warpline_tests(NAME deps...): the current folder as one test program, NAME_tests.
 # SystemC elaborates once per process, so CTest runs each test in its own.
 function(warpline_tests name)

@@ -1,10 +1,10 @@
 warpline_library(cli PUBLIC warpline::report PRIVATE PkgConfig::elf fmt::fmt)
-set_source_files_properties(nvcc.cpp PROPERTIES
-  COMPILE_DEFINITIONS WARPLINE_NVCC="$<$<BOOL:${CUDAToolkit_FOUND}>:${CUDAToolkit_NVCC_EXECUTABLE}>")
+if(NOT WARPLINE_NVCC AND CUDAToolkit_FOUND)
+  set(WARPLINE_NVCC ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+set_source_files_properties(nvcc.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_NVCC="${WARPLINE_NVCC}")
 
-add_library(warpline-redirect MODULE redirect.c)
-target_link_options(warpline-redirect PRIVATE -fno-sanitize=all)  # It is loaded before any sanitizer could be.
-target_compile_options(warpline-redirect PRIVATE -fno-sanitize=all)
+warpline_loader_hook(warpline-redirect redirect.c nvrtc_hook.c)
 
 add_executable(warpline main.cpp)
 target_link_libraries(warpline PRIVATE warpline::cli CLI11::CLI11 fmt::fmt)

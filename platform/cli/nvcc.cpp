@@ -1,18 +1,28 @@
 #include "warpline/cli/nvcc.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <stdexcept>
+
+#include "warpline/cli/console.h"
+#include "warpline/config/installation.h"
+#include "warpline/report/text_file.h"
 
 namespace warpline::cli {
 namespace {
 
-/// The newest architecture that the GPU has, from the oldest that nvcc 13 knows.
-unsigned architecture(const GpuConfig& gpu) {
-  for (const unsigned candidate : {90, 89, 86, 80}) {
-    if (gpu.compute_capability >= candidate) return candidate;
+std::string architecture(const GpuConfig& gpu) {
+  for (const unsigned candidate : {kNewestArchitecture, 86U, 80U}) {
+    if (gpu.compute_capability >= candidate) return std::to_string(candidate);
   }
-  return 75;
+  return std::to_string(kOldestArchitecture);
+}
+
+std::string temporary_file() {
+  std::string path = std::filesystem::temp_directory_path() / "warpline-XXXXXX";
+  if (close(mkstemp(path.data())) != 0) throw file_error("create", path);
+  return path;
 }
 
 }  // namespace
@@ -23,14 +33,29 @@ std::filesystem::path find_nvcc() {
   throw std::runtime_error("cannot find nvcc, the CUDA compiler. scripts/quickstart installs it.");
 }
 
-Command nvcc_options(const GpuConfig& gpu) {
-  return {"-cudart", "shared", fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", architecture(gpu))};
+std::string code_option(const std::string& architecture) {
+  return fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", architecture);
 }
+
+Command nvcc_options(const GpuConfig& gpu) { return {"-cudart", "shared", code_option(architecture(gpu))}; }
 
 Ending run_build(const Command& command, const GpuConfig& gpu) {
   if (!find_program("nvcc")) append_to_variable("PATH", ':', find_nvcc().parent_path());
-  for (const std::string& option : nvcc_options(gpu)) append_to_variable("NVCC_APPEND_FLAGS", ' ', option);
-  return Supervisor().run(command);
+  const std::filesystem::path root = installation_root();
+  append_to_variable("LD_AUDIT", ':', root / "lib/libwarpline-intercept.so");
+  append_to_variable("CMAKE_LIBRARY_PATH", ':', root / "lib");                  // For CUDA::cuda_driver.
+  append_to_variable("CCACHE_NAMESPACE", '-', "warpline" + architecture(gpu));  // It cannot see the changes.
+  setenv("WARPLINE_REWRITER", (root / "libexec/warpline-rewrite").c_str(), 1);
+  setenv("WARPLINE_ARCHITECTURE", architecture(gpu).c_str(), 1);
+  const std::string untouched = temporary_file();  // The first command that is changed removes it.
+  setenv("WARPLINE_UNTOUCHED", untouched.c_str(), 1);
+
+  const Ending ending = Supervisor().run(command);
+  if (std::filesystem::remove(untouched) && ending.succeeded()) {
+    say("this compiled and linked no CUDA code. If the project was built before, build all of it again, as in "
+        "`warpline build -- make -B` or `warpline build -- cmake --build build --clean-first`.");
+  }
+  return ending;
 }
 
 }  // namespace warpline::cli

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -53,6 +55,23 @@ void append_to_variable(const char* variable, char separator, const std::string&
   setenv(variable, (list == nullptr || *list == '\0' ? item : list + (separator + item)).c_str(), 1);
 }
 
+std::vector<char*> argument_vector(const Command& command) {
+  std::vector<char*> arguments;
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+std::optional<std::string> output_of(const Command& command) {
+  std::string line = "exec </dev/null 2>&1";
+  for (const std::string& word : command) line += " '" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+  FILE* pipe = popen(line.c_str(), "re");
+  if (pipe == nullptr) throw file_error("start", command.front());
+  std::string output;
+  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);
+  return pclose(pipe) == 0 ? std::optional(output) : std::nullopt;
+}
+
 Supervisor::Supervisor() {
   std::signal(SIGCHLD, SIG_DFL);
   sigemptyset(&held_);
@@ -92,10 +111,7 @@ Ending Supervisor::run(const Command& command, Streams streams, const Hooks& hoo
 }
 
 pid_t Supervisor::start(const Command& command, Streams streams) const {
-  std::vector<char*> arguments;
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-
+  const std::vector<char*> arguments = argument_vector(command);
   std::array<int, 2> error_pipe{};  // A successful exec closes it, and a failed one sends errno.
   const pid_t child = pipe2(error_pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) throw file_error("start", command.front());

@@ -32,6 +32,12 @@ std::optional<std::filesystem::path> find_program(const std::string& name);
 /// Puts `item` at the end of a list in the environment.
 void append_to_variable(const char* variable, char separator, const std::string& item);
 
+/// The words as exec takes them. They point into `command`.
+std::vector<char*> argument_vector(const Command& command);
+
+/// What a command writes to stdout and stderr, if it succeeds. It is given no input.
+std::optional<std::string> output_of(const Command& command);
+
 /// While this exists, a signal that would stop us is held, and passed on to any child that we are waiting for.
 class Supervisor {
  public:
