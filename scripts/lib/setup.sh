@@ -46,14 +46,18 @@ conda_client() {
   fi
 }
 
-# install_from_conda_forge FOLDER PROGRAM CONDA_PACKAGE...: makes sure of $tools/FOLDER/bin/PROGRAM.
+# install_from_conda_forge FOLDER CONDA_PACKAGE...: makes sure that $tools/FOLDER has them.
 install_from_conda_forge() {
-  local prefix=$tools/$1 program=$2 client
-  shift 2
-  [[ -x $prefix/bin/$program ]] && return
+  local prefix=$tools/$1 package client action=create lacks_one=0
+  shift
+  for package; do
+    compgen -G "$prefix/conda-meta/${package%=*}-[0-9]*" >/dev/null || lacks_one=1
+  done
+  ((lacks_one)) || return 0
   client=$(conda_client) || return
+  [[ -d $prefix/conda-meta ]] && action=install
   say "installing from conda-forge into $prefix: $*"
-  "$client" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  "$client" $action --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
 }
 
 install_build_packages() {
@@ -66,18 +70,42 @@ install_test_packages() {
   install_packages libgtest-dev libgmock-dev libmpfr-dev python3
 }
 
-# Sets $nvcc to a CUDA 13 compiler, installing one if there is none. Fails, leaving it empty, if none can be had.
-find_nvcc() {
-  for nvcc in "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
-    [[ -x $nvcc && $("$nvcc" --version) == *"release 13."* ]] && return
+# installed_nvcc MAJOR [HEADER...]: prints the machine's own nvcc of that release, if its toolkit has the headers.
+installed_nvcc() {
+  local major=$1 candidate
+  shift
+  for candidate in "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
+    [[ -x $candidate && $("$candidate" --version) == *"release $major."* ]] &&
+      "$candidate" -M -x c++ "${@/#/--pre-include=}" /dev/null &>/dev/null && echo "$candidate" && return
   done
-  nvcc=
-  install_from_conda_forge cuda nvcc cuda-nvcc-impl cuda-cudart-dev cuda-version=13 && nvcc=$tools/cuda/bin/nvcc
+  return 1
 }
 
-# configure CMAKE_OPTION...: prepares build/, with the toolkit that find_nvcc found.
+# toolkit MAJOR FOLDER [HEADER:CONDA_PACKAGE...]: prints an nvcc of that release whose toolkit has the headers.
+# If the machine has none, one is installed into $tools/FOLDER.
+toolkit() {
+  local major=$1 folder=$2
+  shift 2
+  installed_nvcc "$major" "${@%:*}" && return
+  install_from_conda_forge "$folder" cuda-nvcc-impl cuda-cudart-dev "${@#*:}" "cuda-version=$major" &&
+    echo "$tools/$folder/bin/nvcc"
+}
+
+# Sets $nvcc to a CUDA 13 compiler. Its headers build all of Warpline's libraries, the one for CUDA 12 too.
+# Fails, leaving it empty, if none can be had.
+find_nvcc() { nvcc=$(toolkit 13 cuda nvtx3/nvToolsExt.h:cuda-nvtx-dev); }
+
+# The same for the tests, which also link NVRTC and the driver's stub, and build programs with $nvcc12.
+find_test_toolkits() {
+  nvcc=$(toolkit 13 cuda nvtx3/nvToolsExt.h:cuda-nvtx-dev nvrtc.h:cuda-nvrtc-dev cuda.h:cuda-driver-dev) &&
+    nvcc12=$(toolkit 12 cuda12)
+}
+
+# configure CMAKE_OPTION...: prepares build/, with the toolkits that were found.
+# Someone whose own toolkit is CUDA 12 gets that for their .cu files.
 configure() {
-  cmake --preset release --log-level=WARNING ${nvcc:+"-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc"} "$@" >/dev/null
+  cmake --preset release --log-level=WARNING ${nvcc:+"-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc"} \
+    "-DWARPLINE_NVCC=$(installed_nvcc 13 || installed_nvcc 12)" ${nvcc12:+"-DWARPLINE_NVCC12=$nvcc12"} "$@" >/dev/null
 }
 
 build() { cmake --build --preset release --parallel "$(nproc)"; }
