@@ -17,9 +17,8 @@ cli::Command words_of(std::istream& file) {
       continue;
     }
     if (!std::exchange(in_word, true)) words.emplace_back();
-    if (letter == '\\' && file.get(letter)) {
-      words.back() += letter;
-    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+    const bool is_escaped = letter == '\\' && file.get(letter);
+    if (!is_escaped && (quote == 0 ? letter == '"' || letter == '\'' : letter == quote)) {
       quote = quote == 0 ? letter : '\0';
     } else {
       words.back() += letter;

@@ -19,14 +19,19 @@ CUresult at_any_time(const DriverBody& body);
 CUresult after_init(const DriverBody& body);
 CUresult in_context(const DriverBody& body);
 
+/// Not a handle, whose type is never completed.
+template <typename T>
+concept Sized = !std::is_pointer_v<T> && requires {
+  sizeof(T);
+};
+
 /// One API's value as the other's type: a number, an address, or a structure that both lay out alike.
 template <typename To, typename From>
 To as(From value) {
   if constexpr (std::is_pointer_v<To> && std::is_pointer_v<From>) {
     using Target = std::remove_pointer_t<To>;
     using Source = std::remove_pointer_t<From>;
-    if constexpr (!std::is_same_v<std::remove_cv_t<Target>, std::remove_cv_t<Source>> &&
-                  requires { sizeof(Target) + sizeof(Source); }) {
+    if constexpr (Sized<Target> && Sized<Source>) {
       static_assert(sizeof(Target) == sizeof(Source));
     }
     return reinterpret_cast<To>(value);
