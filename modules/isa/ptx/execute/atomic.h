@@ -37,6 +37,7 @@ struct Atomic<kUpdate, kSharedUpdate, T (*)(T, Operands...)> {
       const T old = value;
       if constexpr (sizeof...(Operands) == 1) {
         const bool is_shared = op.space == StateSpace::shared || upper_addresses[lane] == kSharedWindow;
+        // NOLINTNEXTLINE(bugprone-branch-clone): for most operations, the two are one function.
         value = is_shared ? kSharedUpdate(old, first[lane]) : kUpdate(old, first[lane]);
       } else {
         value = kUpdate(old, first[lane], last[lane]);
