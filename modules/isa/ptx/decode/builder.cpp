@@ -60,6 +60,10 @@ void Builder::move(const Words& to, const Words& from) {
   }
 }
 
+void Builder::compare(std::string_view opcode, Value result, const Words& sources, unsigned relations) {
+  emit(make_node(opcode, {result}, sources + Words{kZero}, detail_bits(relations | relations << 4)));
+}
+
 void Builder::predicate_logic(Value result, unsigned table, Value a, Value b) {
   emit({.idiom = Idiom::predicate_logic,
         .handlers = &kPredicateLogic,

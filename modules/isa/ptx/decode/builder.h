@@ -33,6 +33,8 @@ class Builder {
   /// Emits an operation that has one word as its result.
   Value compute(std::string_view opcode, const Words& sources);
   void move(const Words& to, const Words& from);
+  /// `result` is whether the two sources stand in one of `relations`. `opcode` is a setp with only its type.
+  void compare(std::string_view opcode, Value result, const Words& sources, unsigned relations);
   /// Bit `2b + a` of `table` is the result.
   void predicate_logic(Value result, unsigned table, Value a, Value b = kZero);
   /// The low `type.bytes` of a word, extended to all of it.

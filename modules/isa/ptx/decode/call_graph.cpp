@@ -8,8 +8,6 @@
 namespace warpline::ptx {
 namespace {
 
-constexpr std::uint64_t kMaxStackBytes = 512 << 10;
-
 bool may_poll(const Graph& graph) {
   return std::any_of(graph.blocks.begin(), graph.blocks.end(), [](const BasicBlock& block) {
     return std::any_of(block.nodes.begin(), block.nodes.end(), [](const Node& node) {
@@ -39,7 +37,7 @@ class CallGraph {
     const bool callees_may_poll = std::any_of(graphs_.begin() + 1, graphs_.end(), may_poll);
     for (Graph& graph : graphs_) graph.callees_may_poll = callees_may_poll;
     const std::uint64_t bytes = find_stack_bytes();
-    if (bytes > kMaxStackBytes)
+    if (bytes > kMaxLocalBytes)
       throw_code_error(module_.file_name(), kernel.line, "this kernel's stack is over 512 KiB");
     program_.info.local_bytes = bytes;
     return std::move(graphs_);

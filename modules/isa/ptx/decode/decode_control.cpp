@@ -34,11 +34,10 @@ void branch_by_index(Decoder& d, Value index, std::span<const Operand> targets, 
   Builder& builder = d.builder;
   if (targets.size() == 1) return builder.branch(label_of(d, targets[0]));
   const std::uint32_t half = targets.size() / 2;
-  Node is_low = make_node("setp.u32", {builder.temporary_predicate()}, {index, builder.literal(first + half), kZero});
-  is_low.mode |= detail_bits(lanes::kLess | lanes::kLess << 4);
-  builder.emit(is_low);
+  const Value is_low = builder.temporary_predicate();
+  builder.compare("setp.u32", is_low, {index, builder.literal(first + half)}, lanes::kLess);
   const LabelId upper = builder.new_label();
-  builder.branch_if(is_low.results[0], true, upper);
+  builder.branch_if(is_low, true, upper);
   branch_by_index(d, index, targets.first(half), first);
   builder.place(upper);
   branch_by_index(d, index, targets.subspan(half), first + half);

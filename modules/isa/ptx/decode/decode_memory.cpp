@@ -133,23 +133,19 @@ void decode_cvta(Decoder& d) {
 void decode_isspacep(Decoder& d) {
   const StateSpace space = require_space(d);
   const Words address = d.read(1, kDoubleWord);
-  const Words result = d.target(0, kPredicate);
-  const auto compare = [&](std::string_view opcode, const Words& sources, unsigned relation) {
-    Node node = make_node(opcode, result, sources + Words{kZero});
-    node.mode |= detail_bits(relation | relation << 4);
-    d.builder.emit(node);
-  };
+  const Value result = d.target(0, kPredicate)[0];
   if (space == StateSpace::global) {
     // That includes the kernel's parameters, whose window follows the two that are not global.
     const Value window = d.builder.compute("sub.u32", {address[1], d.builder.literal(kSharedWindow)});
-    return compare("setp.u32", {window, d.builder.literal(kLocalWindow - kSharedWindow)}, lanes::kGreater);
+    return d.builder.compare("setp.u32", result, {window, d.builder.literal(kLocalWindow - kSharedWindow)},
+                             lanes::kGreater);
   }
   if (space != StateSpace::constant)
-    return compare("setp.u32", {address[1], d.builder.literal(window_of(space))}, lanes::kEqual);
+    return d.builder.compare("setp.u32", result, {address[1], d.builder.literal(window_of(space))}, lanes::kEqual);
   const isa::Region constants = d.translator.module().constant_region();
   const Words offset = d.builder.temporaries(2);
   d.builder.emit("sub.u64", offset, address + d.builder.graph().literal(constants.address, 2));
-  compare("setp.u64", offset + d.builder.graph().literal(constants.size, 2), lanes::kLess);
+  d.builder.compare("setp.u64", result, offset + d.builder.graph().literal(constants.size, 2), lanes::kLess);
 }
 
 void decode_fence(Decoder& d) {

@@ -9,12 +9,6 @@ inline Value word_from_predicate(Builder& builder, Value predicate) {
   return builder.compute("selp.b32", {builder.literal(1), kZero, predicate});
 }
 
-inline void predicate_from_word(Builder& builder, Value predicate, Value word) {
-  Node node = make_node("setp.u32", {predicate}, {word, kZero, kZero});
-  node.mode |= detail_bits(lanes::kGreater | lanes::kGreater << 4);
-  builder.emit(std::move(node));
-}
-
 /// Emits an operation that receives words, of which some stand for predicates among its results.
 inline void emit_receive(Builder& builder, Node node) {
   const Words wanted = node.results;
@@ -23,7 +17,8 @@ inline void emit_receive(Builder& builder, Node node) {
   }
   builder.emit(node);
   for (std::size_t index = 0; index < wanted.size(); ++index) {
-    if (wanted[index] != node.results[index]) predicate_from_word(builder, wanted[index], node.results[index]);
+    if (wanted[index] == node.results[index]) continue;
+    builder.compare("setp.u32", wanted[index], {node.results[index], kZero}, lanes::kGreater);
   }
 }
 

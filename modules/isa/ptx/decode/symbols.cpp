@@ -9,7 +9,6 @@ namespace warpline::ptx {
 namespace {
 
 constexpr std::uint64_t kMaxSharedBytes = 1 << 24;
-constexpr std::uint64_t kMaxLocalBytes = 512 << 10;
 constexpr std::uint64_t kMaxParameterBytes = 32764;
 
 /// Makes room for a variable at the end of `used` bytes.

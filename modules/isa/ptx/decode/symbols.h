@@ -8,6 +8,8 @@
 
 namespace warpline::ptx {
 
+inline constexpr std::uint64_t kMaxLocalBytes = 512 << 10;  // For each thread.
+
 /// Thrown while an instruction or declaration is decoded. Its file and line are added on the way out.
 struct DecodeError {
   std::string message;
