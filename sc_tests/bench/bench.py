@@ -92,10 +92,6 @@ def measure(command: list[str], must_print_pass: bool = True) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def can_run(name: str, interface: str) -> bool:
-    return name in MAIN_WORKLOADS or interface != "yaml"
-
-
 def count_work(unit: str, arguments: str, warp_instructions: int) -> int:
     if unit == "warp instruction":
         return warp_instructions
@@ -120,11 +116,11 @@ class Bench:
         self.scratch = scratch
 
     def program(self, name: str, arguments: list[str], interface: str) -> list[str]:
-        source = next(SOURCES.rglob(f"{name}.cu"), SOURCES)
+        if interface in ("executable", "functional"):
+            return [str(BUILD / "programs" / name), *arguments]
+        source = next(SOURCES.rglob(f"{name}.cu"))
         if interface == "source":
             return [str(source), *arguments]
-        if interface != "yaml":
-            return [str(BUILD / "programs" / name), *arguments]
         ptx, workload = self.scratch / f"{name}.ptx", self.scratch / f"{name}.yaml"
         if not ptx.exists():
             subprocess.run(["nvcc", "-arch=sm_75", "-ptx", source, "-o", ptx], check=True)
@@ -149,7 +145,7 @@ class Bench:
         results: dict[tuple[str, str], tuple[Cost, int]] = {}
         for name in self.options.workloads:
             for interface, values in rates.items():
-                if not can_run(name, interface):
+                if interface == "yaml" and name not in MAIN_WORKLOADS:
                     continue
                 runs = self.options.repeat if size == "small" else 1
                 results[name, interface] = self.run(name, WORKLOADS[name][size].split(), interface, runs)
