@@ -48,6 +48,7 @@ class CommandProcessor final : public sc_core::sc_module {
                    const DeviceShape& shape, CodeLoader loader);
 
   [[nodiscard]] Dispatcher& dispatcher() { return dispatcher_; }
+  [[nodiscard]] CopyEngines& copy_engines() { return copy_engines_; }
 
  private:
   SC_HAS_PROCESS(CommandProcessor);

@@ -36,6 +36,21 @@ void repeat(std::uint32_t value, std::size_t value_bytes, std::span<std::byte> i
   }
 }
 
+MemoryType memory_type(std::uint32_t flags, unsigned shift, bool on_bus) {
+  switch (static_cast<std::uint8_t>(flags >> shift)) {
+    case WL_MEMORY_ARRAY:
+      return MemoryType::array;
+    case WL_MEMORY_MANAGED:
+      return MemoryType::managed;
+    case WL_MEMORY_PINNED:
+      return MemoryType::pinned;
+    case WL_MEMORY_PAGEABLE:
+      return MemoryType::pageable;
+    default:
+      return on_bus ? MemoryType::host : MemoryType::device;
+  }
+}
+
 }  // namespace
 
 CopyEngines::CopyEngines(Chip& chip, const CommandConfig& config, double dram_bytes_per_cycle, BusMaster& bus)
@@ -46,7 +61,7 @@ CopyEngines::CopyEngines(Chip& chip, const CommandConfig& config, double dram_by
       free_from_(config.copy_engines) {}
 
 // Data moves at the end of a transfer, and addresses are looked up again then: a region may have gone meanwhile.
-void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags) {
+void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags, std::uint32_t stream) {
   const bool from_bus = (flags & WL_FLAG_SOURCE_ON_BUS) != 0;
   const bool to_bus = (flags & WL_FLAG_TARGET_ON_BUS) != 0;
   if (from_bus && to_bus) throw DeviceFault(WL_FAULT_BAD_PACKET, "neither end of a copy is a GPU address");
@@ -59,10 +74,15 @@ void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags) {
   if (!to_bus) bytes_at(target.first, target.span());
 
   const std::uint64_t bytes = source.all_rows() * copy.bytes;
+  Transfer transfer{.stream = stream,
+                    .source = memory_type(flags, WL_SOURCE_MEMORY_SHIFT, from_bus),
+                    .target = memory_type(flags, WL_TARGET_MEMORY_SHIFT, to_bus),
+                    .bytes = bytes};
   if (from_bus || to_bus) {
-    take_engine(from_bus ? Route::from_host : Route::to_host, static_cast<double>(bytes) / config_.host_link_gb_per_s);
+    take_engine(transfer, from_bus ? Route::from_host : Route::to_host,
+                static_cast<double>(bytes) / config_.host_link_gb_per_s);
   } else {
-    take_engine(Route::within_gpu, dram_ns(2 * bytes));
+    take_engine(transfer, Route::within_gpu, dram_ns(2 * bytes));
   }
   for (std::uint64_t row = 0; row < source.all_rows(); ++row) {
     const std::uint64_t from = source.row(row);
@@ -80,9 +100,10 @@ void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags) {
   counters[Counter::dram_read_sectors] += from_bus ? 0 : source.sectors();
   counters[Counter::dram_write_sectors] += to_bus ? 0 : target.sectors();
   counters[Counter::host_link_bytes] += from_bus || to_bus ? bytes : 0;
+  announce(transfer, flags);
 }
 
-void CopyEngines::fill(const wl_fill& fill) {
+void CopyEngines::fill(const wl_fill& fill, std::uint32_t flags, std::uint32_t stream) {
   if (fill.bytes == 0) return;
   const std::uint32_t value_bytes = std::max(fill.value_bytes, 1U);
   if (sizeof fill.value % value_bytes != 0 || fill.bytes % value_bytes != 0) {
@@ -92,11 +113,15 @@ void CopyEngines::fill(const wl_fill& fill) {
   const Box target{fill.target, fill.bytes,   std::max<std::uint64_t>(fill.rows, 1),
                    fill.pitch,  slices.count, slices.target_pitch};
   bytes_at(target.first, target.span());
-  take_engine(Route::within_gpu, dram_ns(target.all_rows() * fill.bytes));
+  Transfer transfer{.stream = stream,
+                    .target = memory_type(flags, WL_TARGET_MEMORY_SHIFT, false),
+                    .bytes = target.all_rows() * fill.bytes};
+  take_engine(transfer, Route::within_gpu, dram_ns(transfer.bytes));
   for (std::uint64_t row = 0; row < target.all_rows(); ++row) {
     repeat(fill.value, value_bytes, bytes_at(target.row(row), fill.bytes));
   }
   chip_.ledger.charge(kNoKernel)[Counter::dram_write_sectors] += target.sectors();
+  announce(transfer, flags);
 }
 
 void CopyEngines::clear() { std::ranges::fill(free_from_, sc_core::SC_ZERO_TIME); }
@@ -116,11 +141,19 @@ double CopyEngines::dram_ns(std::uint64_t bytes) const {
   return static_cast<double>(bytes) / dram_bytes_per_cycle_ / chip_.clock(Domain::memory).mhz() * 1000;
 }
 
-void CopyEngines::take_engine(Route route, double ns) {
-  sc_core::sc_time& free_from = free_from_[static_cast<std::size_t>(route) % free_from_.size()];
+void CopyEngines::take_engine(Transfer& transfer, Route route, double ns) {
+  transfer.engine = static_cast<std::size_t>(route) % free_from_.size();
+  sc_core::sc_time& free_from = free_from_[transfer.engine];
   const sc_core::sc_time& now = sc_core::sc_time_stamp();
-  free_from = std::max(free_from, now) + sc_core::sc_time(config_.copy_ns + ns, sc_core::SC_NS);
+  const sc_core::sc_time start = std::max(free_from, now);
+  free_from = start + sc_core::sc_time(config_.copy_ns + ns, sc_core::SC_NS);
+  transfer.start_ns = start / sc_core::sc_time(1, sc_core::SC_NS);
   sc_core::wait(free_from - now);
+  transfer.end_ns = now_ns();
+}
+
+void CopyEngines::announce(const Transfer& transfer, std::uint32_t flags) const {
+  if ((flags & WL_FLAG_HOUSEKEEPING) == 0) on_finished(transfer);
 }
 
 }  // namespace warpline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <systemc>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "warpline/command/command_config.h"
 #include "warpline/command/device_interface.h"
 #include "warpline/core/chip.h"
+#include "warpline/core/transfer.h"
 
 namespace warpline {
 
@@ -18,9 +20,13 @@ class CopyEngines {
  public:
   CopyEngines(Chip& chip, const CommandConfig& config, double dram_bytes_per_cycle, BusMaster& bus);
 
-  void copy(const wl_copy& copy, std::uint32_t flags);
-  void fill(const wl_fill& fill);
+  /// `stream` is the number that reports give it.
+  void copy(const wl_copy& copy, std::uint32_t flags, std::uint32_t stream);
+  void fill(const wl_fill& fill, std::uint32_t flags, std::uint32_t stream);
   void clear();
+
+  /// Hears of each transfer as it ends, unless it is housekeeping.
+  std::function<void(const Transfer&)> on_finished = [](const Transfer& /*transfer*/) {};
 
  private:
   enum class Route : std::uint8_t { from_host, to_host, within_gpu };
@@ -28,7 +34,9 @@ class CopyEngines {
   wl_slices read_slices(std::uint64_t address);
   std::span<std::byte> bytes_at(std::uint64_t address, std::uint64_t bytes);
   [[nodiscard]] double dram_ns(std::uint64_t bytes) const;
-  void take_engine(Route route, double ns);
+  /// Fills in the transfer's engine and times.
+  void take_engine(Transfer& transfer, Route route, double ns);
+  void announce(const Transfer& transfer, std::uint32_t flags) const;
 
   Chip& chip_;
   const CommandConfig config_;

@@ -84,13 +84,19 @@ enum wl_packet_flag {
   WL_FLAG_SOURCE_ON_BUS = 1,       /* For a copy: the source is a bus address. For a map: the backing is. */
   WL_FLAG_TARGET_ON_BUS = 2,       /* For a copy whose source is not. */
   WL_FLAG_REGISTERS_ESTIMATED = 4, /* For a launch: reports will not credit the count to the real assembler. */
-  WL_FLAG_SURVIVE_BAD_CODE = 8     /* For loading and finding code: answer with a WL_RECORD_BAD_CODE, not a fault. */
+  WL_FLAG_SURVIVE_BAD_CODE = 8,    /* For loading and finding code: answer with a WL_RECORD_BAD_CODE, not a fault. */
+  WL_FLAG_HOUSEKEEPING = 16        /* For a copy or fill: it is the driver's own, so reports leave it out. */
 };
 
 /* The top byte of a launch's flags. Blocks of a more urgent kernel are dealt first. */
 #define WL_URGENCY_SHIFT 24
 /* The two bytes below it are software's own, and come back with the kernel's results. */
 #define WL_TAG_SHIFT 8
+
+/* The flags of a copy or fill may say what each end is, in a byte each. Only reports take notice. */
+enum wl_memory { WL_MEMORY_UNSTATED = 0, WL_MEMORY_ARRAY, WL_MEMORY_MANAGED, WL_MEMORY_PINNED, WL_MEMORY_PAGEABLE };
+#define WL_SOURCE_MEMORY_SHIFT 8
+#define WL_TARGET_MEMORY_SHIFT 16
 
 struct wl_map {
   uint64_t address; /* GPU address; the only field that WL_OP_UNMAP reads. */

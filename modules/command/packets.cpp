@@ -110,9 +110,9 @@ void CommandProcessor::execute(const wl_packet& packet, Stream& stream) {
     case WL_OP_LAUNCH:
       return launch(packet.launch, packet.flags, stream);
     case WL_OP_COPY:
-      return copy_engines_.copy(packet.copy, packet.flags);
+      return copy_engines_.copy(packet.copy, packet.flags, stream.ring.label);
     case WL_OP_FILL:
-      return copy_engines_.fill(packet.fill);
+      return copy_engines_.fill(packet.fill, packet.flags, stream.ring.label);
     case WL_OP_SIGNAL:
       return signal(packet.signal, stream);
     case WL_OP_WAIT:

@@ -31,7 +31,7 @@ struct Cursor {
 
   [[nodiscard]] std::uint64_t rest_of_row() const { return row_bytes - position % row_bytes; }
   [[nodiscard]] Rows here() const {
-    return {rows.first + position / row_bytes * rows.pitch + position % row_bytes, rows.pitch};
+    return {rows.first + position / row_bytes * rows.pitch + position % row_bytes, rows.pitch, 0, rows.in_array};
   }
 };
 

@@ -67,7 +67,7 @@ Rows Array::rows(Extent corner, Extent part) const {
   }
   const std::uint64_t pitch = std::uint64_t{memory.row_pitch} * format.element_bytes();
   const std::uint64_t slice_pitch = pitch * memory.slice_rows;
-  return {memory.address + corner.depth * slice_pitch + corner.height * pitch + corner.width, pitch, slice_pitch};
+  return {memory.address + corner.depth * slice_pitch + corner.height * pitch + corner.width, pitch, slice_pitch, true};
 }
 
 ArrayId Arrays::create(const ArraySpec& spec) { return allocate(spec, 1, false).front(); }

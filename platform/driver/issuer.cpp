@@ -24,6 +24,20 @@ Address append_slices(Bytes& payload, Extent extent, Rows target, Rows source) {
   return address_of(&*payload.insert(payload.end(), bytes.begin(), bytes.end()));
 }
 
+std::uint32_t memory_of(Side side, Rows rows) {
+  switch (side) {
+    case Side::managed:
+      return WL_MEMORY_MANAGED;
+    case Side::pinned:
+      return WL_MEMORY_PINNED;
+    case Side::pageable:
+      return WL_MEMORY_PAGEABLE;
+    case Side::device:
+      break;
+  }
+  return rows.in_array ? WL_MEMORY_ARRAY : WL_MEMORY_UNSTATED;
+}
+
 }  // namespace
 
 void Issuer::prepare(const Operation& operation) {
@@ -84,8 +98,10 @@ void Issuer::send(Copy copy, PacketRing& ring) {
                        .target_pitch = copy.target.pitch,
                        .source_pitch = copy.source.pitch,
                        .slices = slices};
-  const std::uint32_t flags =
-      (is_on_host(copy.from) ? WL_FLAG_SOURCE_ON_BUS : 0) | (is_on_host(copy.to) ? WL_FLAG_TARGET_ON_BUS : 0);
+  const std::uint32_t flags = (is_on_host(copy.from) ? WL_FLAG_SOURCE_ON_BUS : 0) |
+                              (is_on_host(copy.to) ? WL_FLAG_TARGET_ON_BUS : 0) |
+                              memory_of(copy.from, copy.source) << WL_SOURCE_MEMORY_SHIFT |
+                              memory_of(copy.to, copy.target) << WL_TARGET_MEMORY_SHIFT;
   channel_.submit(ring, {.opcode = WL_OP_COPY, .flags = flags, .copy = packet}, std::move(payload));
 }
 
@@ -99,7 +115,8 @@ void Issuer::send(const Fill& fill, PacketRing& ring) {
                        .value = fill.pattern.value,
                        .value_bytes = fill.pattern.bytes,
                        .slices = append_slices(payload, fill.extent, fill.target, {})};
-  channel_.submit(ring, {.opcode = WL_OP_FILL, .flags = 0, .fill = packet}, std::move(payload));
+  const std::uint32_t flags = memory_of(fill.to, fill.target) << WL_TARGET_MEMORY_SHIFT;
+  channel_.submit(ring, {.opcode = WL_OP_FILL, .flags = flags, .fill = packet}, std::move(payload));
 }
 
 void Issuer::send(HostCall call, PacketRing& ring) {

@@ -43,6 +43,7 @@ struct Rows {
   Address first = 0;
   std::uint64_t pitch = 0;
   std::uint64_t slice_pitch = 0;
+  bool in_array = false;  // For reports.
 };
 
 struct Extent {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "warpline/driver/annotator.h"
+#include "warpline/driver/call_timer.h"
 #include "warpline/gpu/gpu.h"
 #include "warpline/report/journal.h"
 #include "warpline/report/run_settings.h"
@@ -57,6 +58,7 @@ void Session::start(const RunSettings& settings) {
   gpu_name_ = settings.gpu.name;
   journal_ = std::make_unique<Journal>(settings.journal);
   annotator_ = std::make_unique<Annotator>(*journal_);
+  call_timer_ = std::make_unique<CallTimer>();
   sc_core::sc_report_handler::set_handler(report_off_stdout);
   GpuOptions gpu_options;
   gpu_options.mode = settings.mode;

@@ -16,6 +16,7 @@ struct RunSettings;
 namespace warpline::driver {
 
 class Annotator;
+class CallTimer;
 
 /// Whether the error that stopped a device is the input's fault.
 inline FailureKind failure_kind(const Error& error) {
@@ -33,6 +34,7 @@ class Session final : private Listener {
   /// The rest needs a turn at this device.
   [[nodiscard]] Device& device() { return *device_; }
   [[nodiscard]] Annotator& annotator() { return *annotator_; }
+  [[nodiscard]] CallTimer& call_timer() { return *call_timer_; }
   [[nodiscard]] const std::string& gpu_name() const { return gpu_name_; }
   /// A forked child has a copy of the device, but nowhere to put results.
   [[nodiscard]] bool is_inherited() const;
@@ -54,6 +56,7 @@ class Session final : private Listener {
   std::string gpu_name_;
   std::unique_ptr<Journal> journal_;
   std::unique_ptr<Annotator> annotator_;
+  std::unique_ptr<CallTimer> call_timer_;
   std::unique_ptr<Device> device_;
   std::set<std::string> warnings_;
   bool has_raced_ = false;

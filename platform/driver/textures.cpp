@@ -166,7 +166,7 @@ Address Textures::publish(const wl_texture& descriptor, Object object) {
   copy.source = address_of(&descriptor);
   copy.bytes = sizeof descriptor;
   copy.rows = 1;
-  channel_.ask({.opcode = WL_OP_COPY, .flags = WL_FLAG_SOURCE_ON_BUS, .copy = copy});
+  channel_.ask({.opcode = WL_OP_COPY, .flags = WL_FLAG_SOURCE_ON_BUS | WL_FLAG_HOUSEKEEPING, .copy = copy});
   objects_.emplace(address, std::move(object));
   return address;
 }

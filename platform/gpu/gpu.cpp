@@ -79,6 +79,7 @@ struct Gpu::Parts {
     if (options.observer != nullptr) {
       publisher.emplace(chip, power ? &*power : nullptr, *options.observer);
       command.dispatcher().monitors.bind(*publisher);
+      command.copy_engines().on_finished = std::bind_front(&ResultObserver::transfer_finished, options.observer);
     }
   }
 

@@ -11,6 +11,7 @@ enum class FailureKind : std::uint8_t { input = 2, device = 3 };
 struct Failure {
   FailureKind kind = FailureKind::input;
   std::string message;
+  bool is_deadlock = false;
 };
 
 }  // namespace warpline

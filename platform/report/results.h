@@ -5,6 +5,7 @@
 
 #include "warpline/core/counters.h"
 #include "warpline/core/kernel_run.h"
+#include "warpline/core/transfer.h"
 
 namespace warpline {
 
@@ -31,6 +32,7 @@ class ResultObserver {
   virtual void kernel_cost_grew(KernelId kernel, const KernelCost& cost) = 0;
   /// Replaces the totals. `warp_instructions` includes those of kernels that are still running.
   virtual void progressed(const Totals& totals, std::uint64_t warp_instructions) = 0;
+  virtual void transfer_finished(const Transfer& /*transfer*/) {}
 };
 
 }  // namespace warpline
