@@ -16,7 +16,7 @@ from silicon.card import Sample
 REPORT = """\
 ==PROF== Connected to process 7 (/tmp/replay)
 ==WARNING== Something "quoted", with a comma
-"ID","Kernel Name","Block Size","Grid Size","device__attribute_chip","dram__bytes_read.sum","dram__bytes_read.max",\
+"ID","Kernel Name","Block Size","Grid Size","device__attribute_chip","dram__bytes_read.sum","dram__bytes_write.max",\
 "sm__cycles_active.avg","lts__t_sector_hit_rate.pct","sass__inst_executed_per_opcode"
 "","","","","","byte","byte","cycle","%","inst"
 "0","void tile<1, 32>(const float *, int)","(32, 8, 1)","(1024, 2, 1)","384","1,200,000","9","1,000.50","100.00",\
@@ -72,8 +72,8 @@ class Profiler(unittest.TestCase):
         self.assertEqual(ncu.parse("==ERROR== ERR_NVGPUCTRPERM\n"), [])
 
     def test_only_counters_that_the_card_has_are_asked_for(self) -> None:
-        selection = ncu.counter_selection("dram__bytes_read  Counter  byte\nlts__cycles_active  Counter  cycle")
-        self.assertEqual(selection[-1], "lts__cycles_active.avg,dram__bytes_read.sum,sass__inst_executed_per_opcode")
+        selection = ncu.counter_selection("dram__bytes_write  Counter  byte\nlts__cycles_active  Counter  cycle")
+        self.assertEqual(selection[-1], "lts__cycles_active.avg,dram__bytes_write.sum,sass__inst_executed_per_opcode")
 
     def test_it_is_told_to_leave_the_clocks_alone(self) -> None:
         self.assertIn("--clock-control none", " ".join(ncu.command(Path("report"), True, [])))

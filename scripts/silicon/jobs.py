@@ -11,7 +11,7 @@ CURVE_SOURCES = sorted(TESTS.glob("validation/curves/*.cu"))
 SELF_CHECKING_SOURCES = sorted([*TESTS.glob("programs/*.cu"), *TESTS.glob("workloads/**/*.cu")])
 KERNEL_SOURCES = {
     source.stem: source
-    for folder in ("validation/kernels", "workloads", "workloads/extra")
+    for folder in ("validation/kernels", "workloads", "workloads/extra", "workloads/features")
     for source in sorted((TESTS / folder).glob("*.cu"))
 }
 
@@ -51,7 +51,8 @@ def workloads() -> list[Job]:
         # A second launch of chained_scan would draw tickets past the end of its array.
         Job(f"{name} {sizes[size]}", power=size == "large" and name != "chained_scan")
         for size in ("large", "small")
-        for name, sizes in (bench["MAIN_WORKLOADS"] | bench["EXTRA_WORKLOADS"]).items()
+        for name, sizes in bench["WORKLOADS"].items()
+        if name != "launches"  # It has thousands, too many to profile.
     ]
 
 
@@ -78,5 +79,14 @@ def patterns() -> list[Job]:
     ]
 
 
+def caches() -> list[Job]:
+    return [
+        *cases("caches", "store_words 1, store_words 8, store_words 32, store_sectors 1, store_sectors 4", power=False),
+        *cases("caches", "write 4, write 8, write 12, write 16, write 24, write 32, write 48", power=False),
+        *cases("caches", "write 96"),
+        *cases("caches", "write_then_read 16, write_then_read 24, write_then_read 32, write_then_read 96", power=False),
+    ]
+
+
 def all_jobs() -> list[Job]:
-    return published_kernels() + components() + workloads() + patterns()
+    return published_kernels() + components() + workloads() + patterns() + caches()

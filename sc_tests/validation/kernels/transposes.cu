@@ -1,5 +1,6 @@
 // Transposes of a square matrix. Stores always coalesce; loads do only where a tile is staged in shared memory.
 // Usage: transposes CASE [side]
+// The cases that end in `_strip` make only the first 256 rows of the result: the same accesses, for a shorter time.
 #include "case.h"
 
 template <bool kReadOnly>
@@ -22,21 +23,26 @@ __global__ void transpose_tiles(const float* in, float* out, int n) {
   out[(left + threadIdx.y) * n + top + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
 }
 
-bool transpose(void (*kernel)(const float*, float*, int), dim3 block, int n) {
+bool transpose(void (*kernel)(const float*, float*, int), dim3 block, int n, int rows) {
   const RandomArray<float> in(size_t(multiple_of(kWarp, n)) * n);
-  const DeviceArray<float> out(in.size);
-  kernel<<<dim3(ceil_div(n, block.x), ceil_div(n, block.y)), block>>>(in.data, out.data, n);
+  const DeviceArray<float> out(size_t(rows) * n);
+  kernel<<<dim3(ceil_div(n, block.x), ceil_div(rows, block.y)), block>>>(in.data, out.data, n);
   return sample_matches(out, 0, [&](size_t i) { return in[i % n * n + i / n]; });
 }
 
 template <bool kReadOnly, int kWidth, int kHeight>
 bool direct(int n) {
-  return transpose(transpose_directly<kReadOnly>, dim3(kWidth, kHeight), n);
+  return transpose(transpose_directly<kReadOnly>, dim3(kWidth, kHeight), n, n);
+}
+
+template <bool kReadOnly>
+bool strip(int n) {
+  return transpose(transpose_directly<kReadOnly>, dim3(1024), n, std::min(n, 256));
 }
 
 template <bool kReadOnly, int kSide, int kPadding>
 bool tiled(int n) {
-  return transpose(transpose_tiles<kReadOnly, kSide, kPadding>, dim3(kSide, kSide), n);
+  return transpose(transpose_tiles<kReadOnly, kSide, kPadding>, dim3(kSide, kSide), n, n);
 }
 
 int main(int argc, char** argv) {
@@ -45,6 +51,8 @@ int main(int argc, char** argv) {
                    {"direct_32x32_read_only", direct<true, 32, 32>, 8192},
                    {"row_1024x1", direct<false, 1024, 1>, 8192},
                    {"row_1024x1_read_only", direct<true, 1024, 1>, 8192},
+                   {"row_1024x1_strip", strip<false>, 8192},
+                   {"row_1024x1_read_only_strip", strip<true>, 8192},
                    {"shared_tile", tiled<false, 32, 1>, 8192},
                    {"shared_tile_read_only", tiled<true, 32, 1>, 8192},
                    {"unpadded_16x16", tiled<false, 16, 0>, 8192}});
