@@ -19,8 +19,8 @@ void PowerConfig::declare(Parameters parameters) {
   parameters.add("dram_channel_w", dram_channel_w, "W", {0, 100}, "Always drawn, by each DRAM channel.");
   parameters.add("sm_clock_pj", sm_clock_pj, "pJ", {0, 1e6}, "For each SM and core cycle while any kernel runs.");
   Parameters events = parameters.section("event_pj");
-  for (std::size_t i = 0; i < kCounterCount; ++i) {
-    events.add(std::string(kCounterNames[i]).c_str(), event_pj[i], "pJ", {0, 1e9}, "For each count of this counter.");
+  for (std::size_t i = 0; i < kScalarCounterCount; ++i) {
+    events.add(std::string(kScalarCounterNames[i]).c_str(), event_pj[i], "pJ", {0, 1e9}, "For each count of this counter.");
   }
 }
 

@@ -16,7 +16,7 @@ struct PowerConfig {
   double l2_leakage_w_per_mib = 0;
   double dram_channel_w = 0;
   double sm_clock_pj = 0;
-  std::array<double, kCounterCount> event_pj{};  // By Counter.
+  std::array<double, kScalarCounterCount> event_pj{};  // By Counter.
 
   /// What these events cost.
   [[nodiscard]] double dynamic_energy_j(const Counters& counters) const;

@@ -14,12 +14,13 @@ InboxShape pipeline_of(const L1Config& config) {
 
 }  // namespace
 
-L1Cache::L1Cache(const sc_core::sc_module_name& name, Chip& chip, const L1Config& config)
+L1Cache::L1Cache(const sc_core::sc_module_name& name, Chip& chip, const L1Config& config, unsigned index)
     : sc_module(name),
       Clocked(chip.clock(Domain::core)),
       from_sm("from_sm", chip, *this, pipeline_of(config)),
       to_noc("to_noc", chip, *this, {.depth = config.queue_depth}),
       chip_(chip),
+      index_(index),
       line_shift_(std::countr_zero(chip.config.line_bytes)),
       size_kib_(config.size_kib),
       free_reads_(config.pending_reads),
@@ -33,9 +34,11 @@ void L1Cache::tick(Cycle now) {
   answer_misses(now);
   while (Request* request = from_sm.due(now)) {
     if (!from_sm.can_send(now) || !to_noc.can_send(now) || free_reads_ == 0) {
+      failures_.failed(*request, free_reads_ == 0 ? CacheCount::no_miss_entry : CacheCount::no_queue_room, now);
       prefetch_tags(*request);  // Again, as the stall may outlast what was fetched on arrival.
       return;
     }
+    failures_.ended(*request, now);
     if (port_.free_at() > now) {
       wake_at(port_.free_at());
       return;
@@ -77,7 +80,7 @@ inline void L1Cache::read(Request& request) {
   const TagArray::Line line = use_line(request);
   const SectorMask missing = request.sectors & ~line.sectors.present;
   const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
-  count_read(request, missing);
+  count_read(request, {line.sectors.present, coming});
   if ((missing | coming) == 0) {
     from_sm.respond(request);
     return;
@@ -98,17 +101,26 @@ inline void L1Cache::read(Request& request) {
 
 inline void L1Cache::pass_on(Request& request) {
   if (request.tag.kind == AccessKind::read) {
-    count_read(request, request.sectors);
+    count_read(request, {});
   } else {
     const bool is_store = request.tag.kind == AccessKind::write;
-    Counters& counters = chip_.ledger.charge(request.tag.kernel);
-    ++counters[Counter::l1_requests];
-    counters[is_store ? Counter::l1_store_sectors : Counter::l1_atomic_sectors] += request.sector_count();
-
-    const SectorMask whole = sectors_covered(request.bytes);
-    if (is_store && whole != 0 && !request.tag.bypasses_l1) use_line(request).sectors.present |= whole;
+    const Lookup found{is_store && !request.tag.bypasses_l1 ? store(request) : SectorMask{0}};
+    chip_.ledger.count(request.tag.kernel, index_, [&](Counters& counters) {
+      count_outcomes(counters, kL1Counters, request, found);
+      ++counters[Counter::l1_requests];
+      counters[is_store ? Counter::l1_store_sectors : Counter::l1_atomic_sectors] += request.sector_count();
+    });
   }
   send(request, MissTable::kNone, false);
+}
+
+inline SectorMask L1Cache::store(const Request& request) {
+  const SectorMask whole = sectors_covered(request.bytes);
+  if (whole == 0) return tags_.present(key_of(request));
+  TagArray::Sectors& sectors = use_line(request).sectors;
+  const SectorMask before = sectors.present;
+  sectors.present |= whole;
+  return before;
 }
 
 void L1Cache::invalidate(Request& request) {
@@ -122,17 +134,19 @@ inline TagArray::Line L1Cache::use_line(const Request& request) {
   return tags_.line(key.set, tags_.use(key, [](unsigned /*clean*/) {}));
 }
 
-inline void L1Cache::count_read(const Request& request, SectorMask missing) {
-  Counters& counters = chip_.ledger.charge(request.tag.kernel);
-  const unsigned fetched = std::popcount(missing);
-  if (request.tag.space == isa::Space::constant) {
-    counters[Counter::constant_fill_sectors] += fetched;
-    return;
-  }
-  ++counters[Counter::l1_requests];
-  counters[Counter::l1_load_sectors] += request.sector_count();
-  counters[Counter::l1_load_hits] += request.sector_count() - fetched;
-  counters[Counter::l1_miss_sectors] += fetched;
+inline void L1Cache::count_read(const Request& request, Lookup found) {
+  const unsigned fetched = std::popcount<SectorMask>(request.sectors & ~found.present);
+  chip_.ledger.count(request.tag.kernel, index_, [&](Counters& counters) {
+    count_outcomes(counters, kL1Counters, request, found);
+    if (request.tag.space == isa::Space::constant) {
+      counters[Counter::constant_fill_sectors] += fetched;
+      return;
+    }
+    ++counters[Counter::l1_requests];
+    counters[Counter::l1_load_sectors] += request.sector_count();
+    counters[Counter::l1_load_hits] += request.sector_count() - fetched;
+    counters[Counter::l1_miss_sectors] += fetched;
+  });
 }
 
 inline void L1Cache::send(Request& request, MissTable::Slot slot, bool is_fill) {

@@ -5,6 +5,7 @@
 
 #include "warpline/cache/cache_config.h"
 #include "warpline/cache/miss_table.h"
+#include "warpline/cache/outcomes.h"
 #include "warpline/cache/tag_array.h"
 #include "warpline/core/chip.h"
 #include "warpline/core/link.h"
@@ -20,7 +21,7 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   TargetPort from_sm;
   InitiatorPort to_noc;
 
-  L1Cache(const sc_core::sc_module_name& name, Chip& chip, const L1Config& config);
+  L1Cache(const sc_core::sc_module_name& name, Chip& chip, const L1Config& config, unsigned index = 0);
 
  private:
   void tick(Cycle now) override;
@@ -31,13 +32,16 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   void answer_misses(Cycle now);
   void read(Request& request);
   void pass_on(Request& request);
+  /// Gives the sectors that its line had before.
+  SectorMask store(const Request& request);
   void invalidate(Request& request);
 
   TagArray::Line use_line(const Request& request);
-  void count_read(const Request& request, SectorMask missing);
+  void count_read(const Request& request, Lookup found);
   void send(Request& request, MissTable::Slot slot, bool is_fill);
 
   Chip& chip_;
+  const unsigned index_;
   const unsigned line_shift_;
   const std::uint32_t size_kib_;
   std::uint32_t free_reads_;  // How many more may wait for the next level.
@@ -45,6 +49,7 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   TagArray tags_;
   MissTable misses_;
   RequestQueue released_;
+  ReservationFailures failures_{chip_.ledger, kL1Counters, index_};
 };
 
 }  // namespace warpline

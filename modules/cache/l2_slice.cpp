@@ -18,12 +18,13 @@ constexpr Cycle kReleaseCycles = 2;
 
 }  // namespace
 
-L2Slice::L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map)
+L2Slice::L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map, unsigned index)
     : sc_module(name),
       Clocked(chip.clock(Domain::l2)),
       from_noc("from_noc", chip, *this, {kLookupCycles, config.queue_depth}),
       to_dram("to_dram", chip, *this, {kReleaseCycles - 1, config.queue_depth}),
       chip_(chip),
+      index_(index),
       map_(map),
       slice_bits_(std::bit_width(map.slices() - 1)),
       latency_(config.latency),
@@ -65,7 +66,7 @@ void L2Slice::tick(Cycle now) {
   from_noc.respond_from(answers_, now);
   send_to_dram(now);
   while (const Request* request = from_noc.due(now)) {
-    if (!can_serve(now)) {
+    if (!can_serve(*request, now)) {
       prefetch_tags(*request);  // Again, as the stall may outlast what was fetched on arrival.
       return;
     }
@@ -84,8 +85,12 @@ inline void L2Slice::take_fills(Cycle now) {
   if (!released_.empty()) wake_at(now + 1);
 }
 
-inline bool L2Slice::can_serve(Cycle now) {
-  if (!from_noc.can_send(now) || !outbox_.empty() || free_reads_ == 0) return false;
+inline bool L2Slice::can_serve(const Request& request, Cycle now) {
+  if (!from_noc.can_send(now) || !outbox_.empty() || free_reads_ == 0) {
+    failures_.failed(request, free_reads_ == 0 ? CacheCount::no_miss_entry : CacheCount::no_queue_room, now);
+    return false;
+  }
+  failures_.ended(request, now);
   if (banks_.free_at() <= now + kBankBacklog) return true;
   wake_at(banks_.free_at());
   return false;
@@ -103,28 +108,34 @@ void L2Slice::serve(Request& request, Cycle now) {
   }
 
   const TagArray::Key key = key_of(request);
-  const unsigned way = tags_.use(key, [&](unsigned victim) { write_back(key.set, victim); });
+  const unsigned way = tags_.use(key, [&](unsigned victim) { write_back(key.set, victim, request.tag.kernel); });
   const TagArray::Line line = tags_.line(key.set, way);
-  Counters& counters = chip_.ledger.charge(request.tag.kernel);
+  const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
+  count(request, {line.sectors.present, coming});
   if (kind == AccessKind::write) {
-    counters[Counter::l2_write_sectors] += sectors;
     dirty_.write(key.set, way, line.sectors, request);
     answer(request, due);
     return;
   }
-  if (kind == AccessKind::read) {
-    counters[Counter::l2_read_sectors] += sectors;
-    counters[Counter::l2_read_hits] += std::popcount<SectorMask>(request.sectors & line.sectors.present);
-  } else {
-    counters[Counter::l2_atomic_sectors] += sectors;
-    dirty_.mark(key.set, way, line.sectors, request);
-  }
-  read(request, line, due);
+  if (kind == AccessKind::atomic) dirty_.mark(key.set, way, line.sectors, request);
+  read(request, line, coming, due);
 }
 
-inline void L2Slice::read(Request& request, const TagArray::Line& line, Cycle due) {
+inline void L2Slice::count(const Request& request, Lookup found) {
+  const AccessKind kind = request.tag.kind;
+  chip_.ledger.count(request.tag.kernel, index_, [&](Counters& counters) {
+    count_outcomes(counters, kL2Counters, request, found);
+    if (kind == AccessKind::read) {
+      counters[Counter::l2_read_sectors] += request.sector_count();
+      counters[Counter::l2_read_hits] += std::popcount<SectorMask>(request.sectors & found.present);
+    } else {
+      counters[kind == AccessKind::write ? Counter::l2_write_sectors : Counter::l2_atomic_sectors] += request.sector_count();
+    }
+  });
+}
+
+inline void L2Slice::read(Request& request, const TagArray::Line& line, SectorMask coming, Cycle due) {
   const SectorMask missing = request.sectors & ~line.sectors.present;
-  const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
   if ((missing | coming) == 0) {
     answer(request, due);
     return;
@@ -135,17 +146,18 @@ inline void L2Slice::read(Request& request, const TagArray::Line& line, Cycle du
     misses_.expect(line.miss, request.line, fetched);
     Request& fill = chip_.requests.make({.kernel = request.tag.kernel}, request.line, bytes_of(fetched));
     fill.miss_slot = line.miss;
-    chip_.ledger.charge(request.tag.kernel)[Counter::l2_fill_sectors] += fill.sector_count();
+    chip_.ledger.count(request.tag.kernel, index_, Counter::l2_fill_sectors, fill.sector_count());
     outbox_.push_front(fill);  // Ahead of the write-back, for which nothing waits.
   }
   --free_reads_;
   misses_.wait(line.miss, request);
 }
 
-void L2Slice::write_back(std::uint32_t set, unsigned way) {
+void L2Slice::write_back(std::uint32_t set, unsigned way, KernelId evictor) {
   const TagArray::Line line = tags_.line(set, way);
   dirty_.for_each_writer(set, way, line.sectors.dirty, [&](KernelId writer, SectorMask sectors) {
     chip_.ledger.charge(writer)[Counter::l2_writeback_sectors] += std::popcount(sectors);
+    chip_.ledger.count(evictor, index_, Counter::l2_eviction_sectors, std::popcount(sectors));
     const AccessTag tag{.kernel = writer, .kind = AccessKind::write};
     Request& request = chip_.requests.make(tag, line_at({set, line.tag}), bytes_of(sectors));
     request.miss_slot = MissTable::kNone;
@@ -166,14 +178,14 @@ inline void L2Slice::answer(Request& request, Cycle due) {
 }
 
 void L2Slice::flush() {
-  const auto count = [this](KernelId writer, SectorMask sectors) {
+  const auto charge = [this](KernelId writer, SectorMask sectors) {
     Counters& counters = chip_.ledger.charge(writer);
     counters[Counter::l2_writeback_sectors] += std::popcount(sectors);
     counters[Counter::dram_write_sectors] += std::popcount(sectors);
   };
   for (unsigned set = 0; set < tags_.sets(); ++set) {
     for (unsigned way = 0; way < tags_.lines_in(set); ++way) {
-      dirty_.for_each_writer(set, way, tags_.line(set, way).sectors.dirty, count);
+      dirty_.for_each_writer(set, way, tags_.line(set, way).sectors.dirty, charge);
     }
   }
   tags_.clear();

@@ -7,6 +7,7 @@
 #include "warpline/cache/cache_config.h"
 #include "warpline/cache/dirty_lines.h"
 #include "warpline/cache/miss_table.h"
+#include "warpline/cache/outcomes.h"
 #include "warpline/cache/tag_array.h"
 #include "warpline/core/address_map.h"
 #include "warpline/core/chip.h"
@@ -24,7 +25,7 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   TargetPort from_noc;
   InitiatorPort to_dram;
 
-  L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map);
+  L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map, unsigned index = 0);
 
   void flush() override;
 
@@ -36,14 +37,16 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   [[nodiscard]] std::uint64_t line_at(TagArray::Key key) const;
 
   void take_fills(Cycle now);
-  bool can_serve(Cycle now);
+  bool can_serve(const Request& request, Cycle now);
   void serve(Request& request, Cycle now);
-  void read(Request& request, const TagArray::Line& line, Cycle due);
-  void write_back(std::uint32_t set, unsigned way);
+  void count(const Request& request, Lookup found);
+  void read(Request& request, const TagArray::Line& line, SectorMask coming, Cycle due);
+  void write_back(std::uint32_t set, unsigned way, KernelId evictor);
   void answer(Request& request, Cycle due);
   void send_to_dram(Cycle now);
 
   Chip& chip_;
+  const unsigned index_;
   const AddressMap map_;
   const unsigned slice_bits_;
   const std::uint32_t latency_;
@@ -59,6 +62,7 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   TagArray tags_;
   MissTable misses_;
   DirtyLines dirty_;
+  ReservationFailures failures_{chip_.ledger, kL2Counters, index_};
 };
 
 }  // namespace warpline

@@ -81,6 +81,13 @@ class TagArray {
     return way;
   }
 
+  /// The sectors that it has of a line. This does not count as a use.
+  [[nodiscard]] SectorMask present(Key key) const {
+    if (lines_in(key.set) == 0) return 0;
+    const unsigned matches = match(sets_[key.set], key.tag);
+    return matches == 0 ? 0 : sets_[key.set].sectors[std::countr_zero(matches)].present;
+  }
+
   /// The lines of a set are in its lowest ways.
   [[nodiscard]] unsigned lines_in(std::uint32_t set) const {
     return sets_.empty() || sets_[set].epoch != epoch_ ? 0 : sets_[set].used;

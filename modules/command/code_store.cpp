@@ -41,7 +41,7 @@ void CodeStore::place_module(const wl_place_module& packet) {
 
 void CodeStore::unload_module(std::uint32_t number) {
   Loaded& loaded = module(number);
-  for (const std::uint32_t function : loaded.functions) functions_[function] = nullptr;
+  for (const std::uint32_t function : loaded.functions) functions_[function] = {};
   loaded = {};
 }
 
@@ -72,14 +72,18 @@ void CodeStore::find_function(const wl_find_function& packet, std::uint16_t stre
                      .max_block_threads = info.max_block_threads,
                      .uses_heap = info.uses_heap ? 1U : 0U};
   loaded.functions.push_back(record.function.function);
-  functions_.push_back(kernel);
+  functions_.push_back({kernel});
   static_assert(sizeof(isa::KernelParameter) == sizeof(wl_parameter));
   records_.post(record, std::as_bytes(std::span(info.parameters)));
 }
 
-const isa::Kernel& CodeStore::function(std::uint32_t number) const {
-  if (number < functions_.size() && functions_[number] != nullptr) return *functions_[number];
-  throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no function {}, or its module was unloaded", number));
+const CodeStore::Function& CodeStore::function_to_launch(std::uint32_t number) {
+  if (number >= functions_.size() || functions_[number].kernel == nullptr) {
+    throw DeviceFault(WL_FAULT_BAD_PACKET, fmt::format("there is no function {}, or its module was unloaded", number));
+  }
+  Function& function = functions_[number];
+  if (!function.profile) function.profile = std::make_shared<CodeProfile>(++profiles_, *function.kernel);
+  return function;
 }
 
 void CodeStore::clear() {

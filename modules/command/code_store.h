@@ -11,6 +11,7 @@
 #include "warpline/command/device_interface.h"
 #include "warpline/command/record_writer.h"
 #include "warpline/core/address_space.h"
+#include "warpline/core/code_profile.h"
 #include "warpline/isa/kernel.h"
 
 namespace warpline {
@@ -22,13 +23,18 @@ using CodeLoader = std::function<std::unique_ptr<isa::Module>(std::string_view c
 /// Each packet posts its records for `stream`, and throws DeviceFault or isa::CodeError.
 class CodeStore {
  public:
+  struct Function {
+    const isa::Kernel* kernel = nullptr;
+    std::shared_ptr<CodeProfile> profile = nullptr;  // From its first launch on.
+  };
+
   CodeStore(CodeLoader loader, unsigned warp_width, const AddressSpace& memory, BusMaster& bus, RecordWriter& records);
 
   void load_module(const wl_load_module& packet, std::uint16_t stream);
   void place_module(const wl_place_module& packet);
   void unload_module(std::uint32_t number);
   void find_function(const wl_find_function& packet, std::uint16_t stream);
-  [[nodiscard]] const isa::Kernel& function(std::uint32_t number) const;
+  [[nodiscard]] const Function& function_to_launch(std::uint32_t number);
   void clear();
 
  private:
@@ -46,7 +52,8 @@ class CodeStore {
   BusMaster& bus_;
   RecordWriter& records_;
   std::vector<Loaded> modules_;
-  std::vector<const isa::Kernel*> functions_;
+  std::vector<Function> functions_;
+  std::uint32_t profiles_ = 0;
 };
 
 }  // namespace warpline

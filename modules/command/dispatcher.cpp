@@ -1,10 +1,20 @@
 #include "warpline/command/dispatcher.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 
 namespace warpline {
+namespace {
+
+std::array<Cycle, kDomainCount> cycles_now(Chip& chip) {
+  std::array<Cycle, kDomainCount> cycles{};
+  for (std::size_t domain = 0; domain < kDomainCount; ++domain) cycles[domain] = chip.clock(Domain(domain)).now();
+  return cycles;
+}
+
+}  // namespace
 
 struct Dispatcher::Job : Launch {
   struct Presence {
@@ -20,6 +30,7 @@ struct Dispatcher::Job : Launch {
   std::uint64_t dealt = 0;
   std::uint64_t drained = 0;
   Cycle due = 0;  // Of its first block, and later of its end.
+  std::array<Cycle, kDomainCount> start_cycles{};
   std::vector<Presence> on_sm;
   sc_core::sc_event finished;
 };
@@ -45,6 +56,7 @@ class Dispatcher::SmPort final : public BlockSource {
     held_.add(job.footprint, 1);
     Job::Presence& presence = job.on_sm[index_];
     if (presence.blocks++ == 0) presence.since = now;
+    owner_.chip_.ledger.count(job.id, index_, Counter::blocks_launched, 1);
     socket->start_block(job, job.dealt++);
   }
 
@@ -73,7 +85,7 @@ class Dispatcher::SmPort final : public BlockSource {
     held_.add(launch.footprint, -1);
     Job::Presence& presence = static_cast<Job&>(launch).on_sm[index_];
     if (--presence.blocks == 0) {
-      owner_.chip_.ledger.charge(launch.id)[Counter::sm_active_cycles] += owner_.clock().now() - presence.since;
+      owner_.chip_.ledger.count(launch.id, index_, Counter::sm_active_cycles, owner_.clock().now() - presence.since);
     }
     owner_.offer(*this);
     if (!owner_.waiting_.empty()) owner_.wake_soon();
@@ -174,7 +186,8 @@ Dispatcher::Job* Dispatcher::next_job() {
 void Dispatcher::start(Job& job, Cycle now) {
   for (int i = 0; i < cold_caches.size(); ++i) cold_caches[i]->flush();
   ++running_;
-  job.id = job.run.id = chip_.ledger.open();
+  job.id = job.run.id = chip_.ledger.open(job.run.code.get());
+  job.start_cycles = cycles_now(chip_);
   job.run.start_cycle = now;
   job.run.start_ns = now_ns();
   for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernel_started(job.run);
@@ -186,6 +199,10 @@ void Dispatcher::finish(Job& job, Cycle now) {
   --running_;
   job.run.end_cycle = now;
   job.run.end_ns = now_ns();
+  const auto end_cycles = cycles_now(chip_);
+  for (std::size_t domain = 1; domain < kDomainCount; ++domain) {
+    chip_.ledger.charge(job.id)[Counter::noc_cycles + (domain - 1)] = end_cycles[domain] - job.start_cycles[domain];
+  }
   for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernel_finished(job.run);
   job.finished.notify();
 }

@@ -9,7 +9,6 @@
 #include "warpline/command/gpu_bytes.h"
 #include "warpline/command/kernel_environment.h"
 #include "warpline/command/ring.h"
-#include "warpline/isa/demangle.h"
 
 namespace warpline {
 namespace {
@@ -18,9 +17,14 @@ constexpr double kPollPeriodNs = 500;
 
 void wait_ns(double ns) { sc_core::wait(ns, sc_core::SC_NS); }
 
-KernelRun describe(const wl_launch& packet, std::uint32_t flags, const isa::KernelInfo& info, std::uint32_t stream) {
+KernelRun describe(const wl_launch& packet, std::uint32_t flags, const CodeStore::Function& function, std::uint32_t stream) {
+  const isa::KernelInfo& info = function.kernel->info();
   KernelRun run;
-  run.name = isa::demangled(info.name);
+  run.name = function.profile->name;
+  run.mangled_name = info.name;
+  run.function = function.profile->id;
+  run.code = function.profile;
+  run.static_shared_bytes = info.static_shared_bytes;
   run.stream = stream;
   run.tag = static_cast<std::uint16_t>(flags >> WL_TAG_SHIFT);
   run.grid = {packet.grid[0], packet.grid[1], packet.grid[2]};
@@ -148,8 +152,9 @@ void CommandProcessor::map(const wl_map& packet, std::uint32_t flags) {
 }
 
 void CommandProcessor::launch(const wl_launch& packet, std::uint32_t flags, const Stream& stream) {
-  const isa::Kernel& kernel = code_.function(packet.function);
-  KernelRun run = describe(packet, flags, kernel.info(), stream.ring.label);
+  const CodeStore::Function& function = code_.function_to_launch(packet.function);
+  const isa::Kernel& kernel = *function.kernel;
+  KernelRun run = describe(packet, flags, function, stream.ring.label);
   const Scheduling scheduling{.urgency = flags >> WL_URGENCY_SHIFT, .cooperative = packet.grid_workspace != 0};
   check_that_it_fits(run, scheduling.cooperative, shape_);
   std::vector<std::byte> arguments(kernel.info().parameter_bytes);
@@ -166,6 +171,7 @@ void CommandProcessor::launch(const wl_launch& packet, std::uint32_t flags, cons
   shape.grid_workspace = packet.grid_workspace;
   shape.number = ++launches_;
   auto grid = kernel.launch(shape, std::move(arguments), environment);
+  run.local_bytes = grid->local_bytes();
   dispatcher_.run(std::move(run), kernel.info(), std::move(grid), scheduling);
 }
 

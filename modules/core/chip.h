@@ -2,7 +2,7 @@
 
 #include "warpline/core/address_space.h"
 #include "warpline/core/chip_config.h"
-#include "warpline/core/counters.h"
+#include "warpline/core/ledger.h"
 #include "warpline/core/request.h"
 #include "warpline/core/timing_wheel.h"
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <tlm>
 
+#include "warpline/core/access_type.h"
 #include "warpline/core/linked_queue.h"
 #include "warpline/core/prefetch.h"
 #include "warpline/core/types.h"
@@ -42,13 +43,6 @@ constexpr ByteMask bytes_of(SectorMask sectors) {
   return pair(sectors) | ByteMask{pair(sectors >> 2)} << 64;
 }
 
-enum class AccessKind : std::uint8_t {
-  read,
-  write,
-  atomic,         // In plain terms, a write of the bytes that it changes.
-  invalidate_l1,  // In plain terms, TLM_IGNORE_COMMAND. Also gives the L1 what shared memory leaves it.
-};
-
 /// What our modules know about an access beyond the generic payload. Others may ignore it.
 struct AccessTag {
   KernelId kernel = kNoKernel;
@@ -57,6 +51,9 @@ struct AccessTag {
   bool bypasses_l1 = false;
   std::uint8_t atomic_rounds = 1;  // The most lanes that update one address, and so must take turns.
   std::uint16_t shared_kib = 0;    // For invalidate_l1.
+  isa::Operation operation = isa::Operation::memory;
+
+  [[nodiscard]] AccessType type() const { return access_type(kind, space, operation); }
 };
 
 /// Carries the tag through modules that are not ours.

@@ -15,6 +15,7 @@ DramController::DramController(const DramConfig& config, unsigned channel, doubl
       group_free_at_(config.bank_groups),
       scheduler_(dram_schedulers().make(config.scheduler)),
       ledger_(ledger),
+      channel_(channel),
       config_(config) {
   sides_[0].capacity = config.read_queue;
   sides_[1].capacity = config.write_queue;
@@ -58,8 +59,11 @@ std::optional<DramController::Served> DramController::step(Cycle now) {
   bus_was_writing_ = is_write;
   group_free_at_[index & (config_.bank_groups - 1)] = start + burst * config_.same_group_bursts;
   bank.closable_at = std::max(bank.closable_at, bus_free_at_ + (is_write ? timing_.write_recovery : 0));
-  const Counter counter = is_write ? Counter::dram_write_sectors : Counter::dram_read_sectors;
-  ledger_.charge(bank.next.kernel)[counter] += bank.next.sectors;
+  if (is_write) {
+    ledger_.charge(bank.next.kernel)[Counter::dram_write_sectors] += bank.next.sectors;
+  } else {
+    ledger_.count(bank.next.kernel, channel_, Counter::dram_read_sectors, bank.next.sectors);
+  }
 
   commit_banks(start);
   plan(start);

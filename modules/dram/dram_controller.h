@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "warpline/core/counters.h"
+#include "warpline/core/ledger.h"
 #include "warpline/dram/dram_config.h"
 #include "warpline/dram/dram_scheduler.h"
 #include "warpline/dram/dram_timing.h"
@@ -89,6 +89,7 @@ class DramController {
   std::vector<Cycle> group_free_at_;
   std::unique_ptr<DramScheduler> scheduler_;
   Ledger& ledger_;
+  const unsigned channel_;
   const DramConfig config_;
 };
 

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "warpline/isa/operation.h"
+
 namespace warpline::isa {
 
 using LaneMask = std::uint64_t;
@@ -70,10 +72,12 @@ struct Instruction {
   /// It loads a value that the code then updates in place. On hardware the block's other warps catch up during its
   /// latency, and programs whose warps repeat each other's work rely on that, so they go next here too.
   bool gives_way = false;
+  Operation operation = Operation::integer;
   MatrixFormat format = MatrixFormat::f16;  // These two are of a multiply.
   std::uint16_t multiply_adds = 0;
   std::array<Register, 4> writes{};  // Both are filled from the front.
   std::array<Register, 6> reads{};
+  std::uint32_t number = 0;  // In its kernel's listing.
 };
 
 enum class Space : std::uint8_t { global, local, shared, constant };

@@ -1,6 +1,7 @@
 // The seam between an instruction set and the SM: Module -> Kernel -> Grid -> Block -> Step.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -29,6 +30,13 @@ struct LaunchShape {
 /// One bit for each warp of a block.
 using WarpMask = std::uint64_t;
 
+/// What few runs have to count. A step only adds to it.
+struct RareEvents {
+  bool any = false;
+  bool diverged = false;
+  std::array<std::uint32_t, kOperationCount> predicated_off{};  // Lanes.
+};
+
 /// The outcome of executing a run: a leading instruction of any kind, then instructions that touch only registers.
 /// The whole run executes at once, and the SM replays its timing. Instructions live as long as their grid.
 struct Step {
@@ -44,6 +52,7 @@ struct Step {
   WarpMask released = 0;               // Other warps that had to wait and now can go on.
   MemoryAccess access;                 // Valid if `begin` is an access.
   Progress progress = Progress::none;  // Left as it is, unless `begin` uses a barrier in shared memory.
+  RareEvents rare;
 };
 
 /// A resident thread block.
@@ -85,10 +94,23 @@ struct KernelInfo {
   bool uses_stack = false;                // It recurses, or allocates on its stack.
 };
 
+/// A machine instruction, and where it came from.
+struct ListingLine {
+  Operation operation{};
+  std::string text;  // Of the program's own instruction, which may stand for several.
+  std::uint32_t line = 0;
+  std::string source_file = {};  // Of the user's code, if the program says.
+  std::uint32_t source_line = 0;
+
+  bool operator==(const ListingLine&) const = default;
+};
+
 class Kernel {
  public:
   virtual ~Kernel() = default;
   [[nodiscard]] virtual const KernelInfo& info() const = 0;
+  /// By Instruction::number.
+  [[nodiscard]] virtual std::vector<ListingLine> listing() const = 0;
   /// `arguments` holds info().parameter_bytes.
   [[nodiscard]] virtual std::unique_ptr<Grid> launch(const LaunchShape& shape, std::vector<std::byte> arguments,
                                                      Environment& environment) const = 0;

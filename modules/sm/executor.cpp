@@ -1,6 +1,8 @@
 #include "warpline/sm/executor.h"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "warpline/core/local_memory.h"
 #include "warpline/sm/shared_banks.h"
@@ -73,6 +75,9 @@ void Executor::execute(Warp& warp, Counters& counters) {
   const auto length = static_cast<std::uint32_t>(step_.end - step_.begin);
   TracedRun& run = warp.trace.put(TracedRun{step_.begin, length, RunEnding::goes_on, 0, lanes, 0}, pool_);
   if (step_.begin->action >= isa::Action::load) trace_access(warp, run);
+  if (step_.rare.any) [[unlikely]] {
+    count_rare_events(warp);
+  }
   if (step_.next == nullptr || step_.next->ordered) {
     block.free_to_run &= ~bit(warp.index);
   } else {
@@ -94,15 +99,21 @@ void Executor::execute(Warp& warp, Counters& counters) {
 
 void Executor::trace_access(Warp& warp, TracedRun& run) {
   const isa::MemoryAccess& access = step_.access;
-  if (access.lanes_in(Space::shared) != 0)
+  const auto uses = [&](Space space) { return access.lanes_in(space) != 0; };
+  if (uses(Space::shared)) {
     run.shared_passes = shared_passes(run.begin->action, access, config_.shared_banks);
-  if (access.lanes_in(Space::constant) != 0) trace_lines(warp, run, access, Space::constant);
-  if (access.lanes_in(Space::local) != 0) trace_local(warp, run);
-  if (access.lanes_in(Space::global) != 0) trace_lines(warp, run, access, Space::global);
+    count_access(warp, Space::shared, run.shared_passes);
+  }
+  if (uses(Space::constant)) count_access(warp, Space::constant, trace_lines(warp, run, access, Space::constant));
+  if (uses(Space::local)) count_access(warp, Space::local, trace_local(warp, run));
+  if (uses(Space::global)) count_access(warp, Space::global, trace_lines(warp, run, access, Space::global));
+  if (run.begin->action != isa::Action::texture && run.begin->action != isa::Action::copy) return;
+  const Counter counter = run.begin->action == isa::Action::copy ? Counter::async_copies : Counter::texture_fetches;
+  count(warp, [counter](Counters& counters) { ++counters[counter]; });
 }
 
 // A warp's lanes are interleaved word by word, so lanes that use the same variable coalesce.
-void Executor::trace_local(Warp& warp, TracedRun& run) {
+unsigned Executor::trace_local(Warp& warp, TracedRun& run) {
   const isa::MemoryAccess& access = step_.access;
   const SmResources& sm = config_.resources;
   const std::uint64_t row_bytes = sm.warp_width * kWordBytes;
@@ -114,18 +125,21 @@ void Executor::trace_local(Warp& warp, TracedRun& run) {
   const std::uint64_t warp_offset = warp_number * warp_rows * row_bytes;
 
   isa::MemoryAccess word{.lanes = access.lanes, .bytes = std::min<std::uint8_t>(access.bytes, kWordBytes)};
+  unsigned passes = 0;
   for (unsigned part = 0; part < access.bytes; part += kWordBytes) {
     for_each_bit(access.lanes_in(Space::local), [&](unsigned lane) {
       const std::uint64_t offset = access.address_of(lane) + part;
       const std::uint64_t at = warp_offset + offset / kWordBytes * row_bytes + lane * kWordBytes + offset % kWordBytes;
       word.address[lane] = base + (at < area_bytes ? at : at % area_bytes);
     });
-    trace_lines(warp, run, word, Space::local);
+    passes += trace_lines(warp, run, word, Space::local);
   }
+  return passes;
 }
 
-void Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
+unsigned Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
   const isa::LaneMask lanes = access.lanes_in(space);
+  unsigned passes = 0;
   for (const Coalescer::Line& line : coalescer_.lines(access, lanes)) {
     unsigned turns = 1;
     if (space == Space::constant) {
@@ -136,7 +150,37 @@ void Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& 
     TracedLine& traced = warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
     if (run.begin->action == isa::Action::prefetch) traced.halves = whole_line_;
     ++run.lines;
+    passes += space == Space::constant ? turns : 1;
   }
+  return passes;
+}
+
+inline void Executor::count_access(const Warp& warp, Space space, unsigned passes) {
+  const isa::Instruction& instruction = *step_.begin;
+  const AccessType type = access_type(access_kind(instruction.action, space), space, instruction.operation);
+  const unsigned bytes = std::popcount(step_.access.lanes_in(space)) * step_.access.bytes;
+  count(warp, [&](Counters& counters) {
+    ++counters[kAccessCounters(type, AccessCount::instructions)];
+    counters[kAccessCounters(type, AccessCount::bytes)] += bytes;
+    counters[kAccessCounters(type, AccessCount::wavefronts)] += passes;
+    if (space == Space::constant) counters[Counter::constant_requests] += passes;
+    if (space != Space::shared) return;
+    const unsigned each = instruction.action == isa::Action::atomic ? 2 : 1;  // It reads, then writes.
+    const unsigned needed = each * divide_up(bytes, config_.shared_banks * kWordBytes);
+    counters[kAccessCounters(type, AccessCount::conflicts)] += passes - std::min(passes, needed);
+    ++counters[Counter::shared_accesses];
+    counters[Counter::shared_wavefronts] += passes;
+  });
+}
+
+void Executor::count_rare_events(const Warp& warp) {
+  const isa::RareEvents rare = std::exchange(step_.rare, {});
+  count(warp, [&](Counters& counters) {
+    counters[Counter::divergent_branches] += rare.diverged ? 1 : 0;
+    for (std::size_t i = 0; i < isa::kOperationCount; ++i) {
+      counters[kOperationCounters(isa::Operation(i), OperationCount::predicated_off)] += rare.predicated_off[i];
+    }
+  });
 }
 
 }  // namespace warpline

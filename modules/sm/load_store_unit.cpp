@@ -14,14 +14,9 @@ constexpr std::uint64_t kNoTag = ~std::uint64_t{0};
 // Responses are taken as they arrive. Only those that a foreign L1 sends ahead of time wait here.
 constexpr InboxShape kResponses{.latency = 1, .depth = 8};
 
-AccessKind kind_of(isa::Action action) {
-  if (action == isa::Action::atomic) return AccessKind::atomic;
-  return action == isa::Action::store ? AccessKind::write : AccessKind::read;
-}
-
 }  // namespace
 
-LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, Alarm& alarm, TracePool& pool)
+LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, Alarm& alarm, TracePool& pool)
     : Clocked(chip.clock(Domain::core)),
       queue_(config.load_store_queue),
       write_back_latency_(config.write_back_latency),
@@ -30,29 +25,28 @@ LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, Alarm& alarm, T
       chip_(chip),
       pool_(pool),
       config_(config),
+      sm_index_(sm_index),
       constant_tags_(config.constant_cache_bytes / config.constant_line_bytes, kNoTag),
       to_l1_("to_l1", chip, *this, kResponses) {
   to_l1_.offer_arrivals_to<&LoadStoreUnit::take_response>(*this);
 }
 
 void LoadStoreUnit::shuffle(Warp& warp, const isa::Instruction& instruction, Cycle now) {
-  warp.scoreboard.set(instruction.writes, occupy(1, now) + shared_latency_);
+  warp.scoreboard.set(instruction.writes, {occupy(1, now) + shared_latency_, Stall::short_scoreboard});
 }
 
-void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters, Cycle now) {
+Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, Cycle now) {
   const isa::Instruction& instruction = *run.begin;
-  Cycle ready = now + 1;
-  if (run.shared_passes != 0) {
-    ++counters[Counter::shared_accesses];
-    counters[Counter::shared_wavefronts] += run.shared_passes;
-    ready = occupy(run.shared_passes, now) + shared_latency_;
-  }
+  Cycle ready = run.shared_passes == 0 ? now + 1 : occupy(run.shared_passes, now) + shared_latency_;
+  bool uses_l1 = false;
   for (unsigned i = 0; i < run.lines; ++i) {
     const auto line = warp.trace.take<TracedLine>(pool_);
-    AccessTag tag{warp.kernel, kind_of(instruction.action), line.space, line.bypasses_l1};
+    AccessTag tag{warp.kernel, access_kind(instruction.action, isa::Space::global), line.space, line.bypasses_l1};
+    tag.operation = instruction.operation;
     if (line.space == isa::Space::constant) {
-      ready = std::max(ready, access_constant(line, tag, counters, now));
+      ready = std::max(ready, access_constant(line, tag, now));
     } else {
+      uses_l1 = true;
       tag.atomic_rounds = line.turns;
       request(tag, line.address, line.bytes(), occupy(1, now));
     }
@@ -61,14 +55,17 @@ void LoadStoreUnit::access(Warp& warp, const TracedRun& run, Counters& counters,
   const bool is_texture = instruction.action == isa::Action::texture;
   const bool is_copy = instruction.action == isa::Action::copy;
   const std::uint32_t delay = is_texture ? occupy_texture_unit(now) : 0;
-  counters[Counter::texture_fetches] += is_texture ? 1 : 0;
-  counters[Counter::async_copies] += is_copy ? 1 : 0;
-  if (collected_ == 0) return warp.scoreboard.set(instruction.writes, ready + delay);
-
-  if (is_copy) warp.background().copies.start(collecting_);
-  Pending& pending = await_requests(warp, instruction.writes);
-  pending.is_copy = is_copy;
-  pending.delay = delay;
+  if (collected_ == 0) {
+    warp.scoreboard.set(instruction.writes, {ready + delay, is_texture ? Stall::long_scoreboard : Stall::short_scoreboard});
+  } else {
+    if (is_copy) warp.background().copies.start(collecting_);
+    Pending& pending = await_requests(warp, instruction.writes);
+    pending.is_copy = is_copy;
+    pending.reason = uses_l1 ? Stall::long_scoreboard : Stall::imc_miss;
+    pending.delay = delay;
+  }
+  if (is_texture) return Stall::tex_throttle;
+  return uses_l1 ? Stall::lg_throttle : Stall::mio_throttle;
 }
 
 void LoadStoreUnit::invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now) {
@@ -91,8 +88,7 @@ std::uint32_t LoadStoreUnit::occupy_texture_unit(Cycle now) {
 }
 
 // The constant cache serves one address a pass.
-Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& tag, Counters& counters, Cycle now) {
-  counters[Counter::constant_requests] += line.turns;
+Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& tag, Cycle now) {
   const Cycle last_pass = occupy(line.turns, now);
   const unsigned fill_bytes = std::min(config_.constant_line_bytes, chip_.config.line_bytes);
   for (unsigned offset = 0; offset < chip_.config.line_bytes; offset += fill_bytes) {
@@ -100,7 +96,7 @@ Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& ta
     std::uint64_t& held = constant_tags_[number & (constant_tags_.size() - 1)];
     if (held == number || (line.bytes() & byte_range(offset, fill_bytes)) == 0) continue;
     held = number;
-    ++counters[Counter::constant_misses];
+    chip_.ledger.count(tag.kernel, sm_index_, Counter::constant_misses, 1);
     request(tag, line.address, byte_range(offset, fill_bytes), last_pass);
   }
   return last_pass + config_.constant_latency;
@@ -116,7 +112,7 @@ inline void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, Byt
 inline LoadStoreUnit::Pending& LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations) {
   const std::uint32_t index = collecting_;
   pending_[index] = {&warp, warp.scoreboard, destinations, std::exchange(collected_, 0)};
-  warp.scoreboard.set(destinations, kNever);
+  warp.scoreboard.set(destinations, kUntilAnswered);
   ++warp.accesses_in_flight;
 
   if (unused_pending_.empty()) {
@@ -168,7 +164,7 @@ LoadStoreUnit::Completion LoadStoreUnit::write_back() {
   if (--pending.requests != 0) return {};
 
   unused_pending_.push_back(answer.pending);
-  pending.scoreboard.set(pending.destinations, answer.write_back + 1 + pending.delay);
+  pending.scoreboard.set(pending.destinations, {answer.write_back + 1 + pending.delay, pending.reason});
   --pending.warp->accesses_in_flight;
   return {pending.warp, pending.is_copy && pending.warp->background().copies.land(answer.pending)};
 }

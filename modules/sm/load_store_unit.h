@@ -19,7 +19,7 @@ namespace warpline {
 class LoadStoreUnit final : private Clocked {
  public:
   /// It sets `alarm` for each write-back, and for when the L1 no longer holds it up.
-  LoadStoreUnit(Chip& chip, const SmConfig& config, Alarm& alarm, TracePool& pool);
+  LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_index, Alarm& alarm, TracePool& pool);
 
   [[nodiscard]] InitiatorPort& to_l1() { return to_l1_; }
 
@@ -30,8 +30,8 @@ class LoadStoreUnit final : private Clocked {
 
   // Each of these marks the instruction's results in the warp's scoreboard.
   void shuffle(Warp& warp, const isa::Instruction& instruction, Cycle now);
-  /// Takes the run's lines from the warp's trace.
-  void access(Warp& warp, const TracedRun& run, Counters& counters, Cycle now);
+  /// Takes the run's lines from the warp's trace. Gives the name for having had to wait for this pipeline.
+  Stall access(Warp& warp, const TracedRun& run, Cycle now);
 
   /// Empties the constant cache and the L1, which gets what `shared_kib` leaves. It counts as an access of `warp`.
   void invalidate(Warp& warp, std::uint32_t shared_kib, Cycle now);
@@ -53,6 +53,7 @@ class LoadStoreUnit final : private Clocked {
     Destinations destinations{};
     std::uint16_t requests = 0;
     bool is_copy = false;
+    Stall reason = Stall::long_scoreboard;
     std::uint32_t delay = 0;  // From the last write-back to the results.
   };
 
@@ -66,7 +67,7 @@ class LoadStoreUnit final : private Clocked {
 
   /// Takes the pipeline for some passes, and gives the cycle of the last.
   Cycle occupy(unsigned passes, Cycle now);
-  Cycle access_constant(const TracedLine& line, const AccessTag& tag, Counters& counters, Cycle now);
+  Cycle access_constant(const TracedLine& line, const AccessTag& tag, Cycle now);
   /// Gives what a fetch takes beyond a load.
   std::uint32_t occupy_texture_unit(Cycle now);
   void request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle pass);
@@ -88,6 +89,7 @@ class LoadStoreUnit final : private Clocked {
   std::vector<std::uint32_t> unused_pending_;
   boost::circular_buffer<Answer> answers_{16};
   const SmConfig& config_;
+  const unsigned sm_index_;
   Cycle texture_free_from_ = 0;
   std::vector<std::uint64_t> constant_tags_;
   InitiatorPort to_l1_;

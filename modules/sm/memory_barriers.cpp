@@ -38,7 +38,7 @@ void Sm::use_memory_barrier(Warp& warp, const isa::Step& step, Cycle now) {
   const std::uint32_t barrier = barrier_of(std::countr_zero(lanes));
   if (!awaits_copies(block, barrier)) return;
   block.held_polls.push_back({&warp, step.begin->writes, barrier});
-  warp.scoreboard.set(step.begin->writes, kNever);
+  warp.scoreboard.set(step.begin->writes, kUntilAnswered);
   ++warp.accesses_in_flight;
 }
 
@@ -48,14 +48,14 @@ void Sm::doze(Warp& warp, Cycle now) {
   if (++background.failed_polls <= kPollsBeforeDozing) return;
   const unsigned doublings = std::min(background.failed_polls - kPollsBeforeDozing - 1, kDozeDoublings);
   background.dozes_until = now + (kShortestDoze << doublings);
-  warp.scoreboard.hold_until(background.dozes_until);
+  warp.scoreboard.hold({background.dozes_until, Stall::sleeping});
 }
 
 void Sm::wake_dozing(ResidentBlock& block, Cycle now) {
   for (Warp& warp : block.warps) {
     const Cycle until = std::exchange(warp.background().dozes_until, 0);
-    if (until <= now || warp.scoreboard.held_until() != until) continue;
-    warp.scoreboard.hold_until(now);
+    if (until <= now || warp.scoreboard.held().cycle() != until) continue;
+    warp.scoreboard.hold({now + 1, Stall::sleeping});
     if (warp.state == WarpState::running && sub_cores_[warp.sub_core].withdraw(warp)) {
       ordered_ready_ -= warp.next->ordered ? 1 : 0;
       schedule(warp, now);
@@ -66,7 +66,7 @@ void Sm::wake_dozing(ResidentBlock& block, Cycle now) {
 void Sm::answer_held_polls(ResidentBlock& block, Cycle now) {
   std::erase_if(block.held_polls, [&](const HeldPoll& poll) {
     if (awaits_copies(block, poll.barrier)) return false;
-    poll.warp->scoreboard.set(poll.destinations, now + config_.unit(isa::Unit::load_store).latency);
+    poll.warp->scoreboard.set(poll.destinations, {now + config_.unit(isa::Unit::load_store).latency, Stall::long_scoreboard});
     --poll.warp->accesses_in_flight;
     resume(*poll.warp, now);
     return true;

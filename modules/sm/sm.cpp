@@ -5,21 +5,20 @@
 #include <functional>
 #include <utility>
 
+#include "warpline/sm/sm_counting.h"
+
 namespace warpline {
 namespace {
 
-Counter unit_counter(Counter first, isa::Unit unit) {
-  return static_cast<Counter>(static_cast<unsigned>(first) + static_cast<unsigned>(unit));
-}
-
-/// For the instructions that need more than the registers of their one entry. kNever if that depends on memory.
-Cycle further_ready(const Warp& warp) {
+/// For the instructions that need more than the registers of their one entry.
+Until further_ready(const Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
   if (instruction.action == isa::Action::multiply) return warp.scoreboard.ready_for(warp.next[1]);
-  const bool waits = instruction.action == isa::Action::wait
-                         ? warp.accesses_in_flight > instruction.wait_limit
-                         : warp.background().copies.lag_behind(instruction.wait_limit);
-  return waits ? kNever : 0;
+  if (instruction.action == isa::Action::wait) {
+    return warp.accesses_in_flight > instruction.wait_limit ? kUntilAnswered : Until(now + 1, Stall::membar);
+  }
+  const bool waits = warp.background().copies.lag_behind(instruction.wait_limit);
+  return waits ? kUntilAnswered : Until(now + 1, Stall::long_scoreboard);
 }
 
 }  // namespace
@@ -28,9 +27,10 @@ Sm::Sm(const sc_core::sc_module_name& name, Chip& chip, SmConfig config, unsigne
     : sc_module(name),
       Clocked(chip.clock(Domain::core)),
       ledger_(chip.ledger),
+      first_sub_core_(index * config.resources.sub_cores),
       lookahead_(config.lookahead()),
       config_(std::move(config)),
-      load_store_(chip, config_, alarm_, trace_pool_),
+      load_store_(chip, config_, index, alarm_, trace_pool_),
       executor_(chip, config_, index, trace_pool_) {
   from_dispatcher.bind(*this);
   sub_cores_.reserve(config_.resources.sub_cores);
@@ -146,24 +146,27 @@ void Sm::run_sub_cores(Cycle now) {
 
 void Sm::issue(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
-  Counters& counters = ledger_.charge(warp.kernel);
+  const unsigned passed_over = sub_cores_[warp.sub_core].take_passed_over(warp);
+  Wait wait = wait_of(warp.scoreboard, passed_over, now);
+  Stall& throttle = wait.front().reason;
+  if (instruction.unit == isa::Unit::load_store) throttle = Stall::mio_throttle;
   if (warp.run_end == nullptr) {
     const TracedRun run = begin_run(warp);
-    if (instruction.action >= isa::Action::load) load_store_.access(warp, run, counters, now);
+    if (instruction.action >= isa::Action::load) throttle = load_store_.access(warp, run, now);
     if (instruction.action >= isa::Action::poll) use_memory_barrier(warp, executor_.last_step(), now);
   }
-  ++counters[unit_counter(Counter::issued_integer, instruction.unit)];
-  counters[unit_counter(Counter::lanes_integer, instruction.unit)] += warp.lanes;
-  counters[Counter::register_words] += instruction.operand_words * warp.lanes;
+  count_issue(warp, wait, passed_over, now);
+  warp.scoreboard.wait_from(now + 1);
 
   if (instruction.action == isa::Action::compute) {
-    warp.scoreboard.set(instruction.writes, now + config_.unit(instruction.unit).latency);
+    const Stall reason = instruction.unit == isa::Unit::special ? Stall::short_scoreboard : Stall::wait;
+    warp.scoreboard.set(instruction.writes, {now + config_.unit(instruction.unit).latency, reason});
   } else if (instruction.action == isa::Action::branch) {
-    warp.scoreboard.hold_until(now + config_.branch_latency);
+    warp.scoreboard.hold({now + config_.branch_latency, Stall::branch_resolving});
   } else if (instruction.action == isa::Action::shuffle) {
     load_store_.shuffle(warp, instruction, now);
   } else if (instruction.action == isa::Action::multiply) {
-    multiply(warp, counters, now);
+    multiply(warp, now);
   } else if (instruction.action == isa::Action::commit_copies) {
     warp.background().copies.commit_group();
   }
@@ -175,15 +178,18 @@ void Sm::issue(Warp& warp, Cycle now) {
   }
 }
 
-void Sm::multiply(Warp& warp, Counters& counters, Cycle now) {
+void Sm::multiply(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next++;
   const MatrixConfig& unit = config_.matrix(instruction.format);
   const auto cycles = static_cast<Cycle>(std::ceil(instruction.multiply_adds / unit.rate));
   sub_cores_[warp.sub_core].keep_busy(isa::Unit::tensor, now + cycles);
-  warp.scoreboard.set(instruction.writes, now + cycles + unit.latency);
-  warp.scoreboard.set(warp.next->writes, now + cycles + unit.latency);
-  counters[Counter::tensor_multiply_adds] += instruction.multiply_adds;
-  counters[Counter::tensor_active_cycles] += cycles;
+  const Until ready(now + cycles + unit.latency, Stall::wait);
+  warp.scoreboard.set(instruction.writes, ready);
+  warp.scoreboard.set(warp.next->writes, ready);
+  count(warp, [&](Counters& counters) {
+    counters[Counter::tensor_multiply_adds] += instruction.multiply_adds;
+    counters[Counter::tensor_active_cycles] += cycles;
+  });
 }
 
 TracedRun Sm::begin_run(Warp& warp) {
@@ -224,7 +230,7 @@ void Sm::hold_meetings(ResidentBlock& block, Cycle now) {
     for_each_bit(warps, [&](unsigned index) {
       Warp& warp = block.warps[index];
       if (warp.ending == RunEnding::meets_and_exits) return exit(warp, now);
-      warp.scoreboard.hold_until(now + config_.barrier_latency);
+      warp.scoreboard.hold({now + config_.barrier_latency, Stall::barrier});
       go_to_next_run(warp, now);
     });
     return;
@@ -239,14 +245,15 @@ void Sm::go_to_next_run(Warp& warp, Cycle now) {
 
 void Sm::schedule(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
-  Cycle ready = std::max(warp.scoreboard.ready_for(instruction), now + 1);
+  Until ready = std::max(warp.scoreboard.ready_for(instruction), Until(now + 1, Stall::wait));
   if (instruction.action >= isa::Action::multiply && instruction.action < isa::Action::load) [[unlikely]] {
-    ready = std::max(ready, further_ready(warp));
+    ready = std::max(ready, further_ready(warp, now));
   }
-  if (ready == kNever) {
+  if (ready == kUntilAnswered) {
     warp.state = WarpState::waits_for_memory;
   } else {
-    sub_cores_[warp.sub_core].enqueue(warp, ready, now);
+    warp.scoreboard.set_due(ready);
+    sub_cores_[warp.sub_core].enqueue(warp, ready.cycle(), now);
     ordered_ready_ += instruction.ordered ? 1 : 0;
   }
 }
@@ -260,20 +267,23 @@ ResidentBlock& Sm::unused_block() {
 
 void Sm::set_going(ResidentBlock& block, Cycle now) {
   const Launch& launch = *block.launch;
-  const std::size_t registers = launch.info->scoreboard_registers + 1;
+  const std::size_t entries = Scoreboard::entries_for(launch.info->scoreboard_registers);
   block.live_warps = block.undrained_warps = launch.footprint.warps;
   block.warps.assign(block.live_warps, {});
   block.background.assign(block.live_warps, {});
-  block.scoreboards.assign(block.live_warps * registers, 0);
+  block.scoreboards.assign(block.live_warps * entries, {});
   for (unsigned i = 0; i < block.live_warps; ++i) {
     Warp& warp = block.warps[i];
-    warp.scoreboard = Scoreboard(&block.scoreboards[i * registers]);
+    warp.scoreboard = Scoreboard(&block.scoreboards[i * entries]);
+    warp.scoreboard.wait_from(block.started + 1);
+    warp.scoreboard.hold({now + 1, Stall::no_instruction});
     warp.block = &block;
     warp.kernel = launch.id;
     warp.trace.open(trace_pool_);
     warp.index = i;
     warp.sub_core = std::ranges::min_element(sub_cores_, {}, &SubCore::warp_count) - sub_cores_.begin();
     sub_cores_[warp.sub_core].admit(warp);
+    sub_cores_[warp.sub_core].stalls().admit(launch.id, block.started + 1);
   }
   fit_caches_to(block, now);
   executor_.start(block);
@@ -297,7 +307,7 @@ void Sm::exit(Warp& warp, Cycle now) {
   warp.state = WarpState::exited;
   warp.trace.close(trace_pool_);
   sub_cores_[warp.sub_core].release(warp);
-  ledger_.charge(warp.kernel)[Counter::warp_active_cycles] += now - block.started;
+  count_exit(warp, now);
   if (--block.live_warps == 0) {
     shared_bytes_in_use_ -= block.launch->footprint.shared_bytes;
     news_.push_back({now, &BlockSource::block_exited, block.launch});

@@ -47,12 +47,21 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void run_sub_cores(Cycle now);
 
   void issue(Warp& warp, Cycle now);
-  void multiply(Warp& warp, Counters& counters, Cycle now);
+  void multiply(Warp& warp, Cycle now);
   TracedRun begin_run(Warp& warp);
   void end_run(Warp& warp, Cycle now);
   void hold_meetings(ResidentBlock& block, Cycle now);
   void go_to_next_run(Warp& warp, Cycle now);
   void schedule(Warp& warp, Cycle now);
+
+  // In sm_counting.h.
+  inline void count_issue(const Warp& warp, Wait wait, unsigned passed_over, Cycle now);
+  inline void count_exit(const Warp& warp, Cycle now);
+  inline void count_wait(const Warp& warp, const isa::Instruction& instruction, Wait& wait, Cycle now);
+  template <typename Add>
+  void count(const Warp& warp, const Add& add) {
+    ledger_.count(warp.kernel, first_sub_core_ + warp.sub_core, add);
+  }
 
   // In memory_barriers.cpp.
   void use_memory_barrier(Warp& warp, const isa::Step& step, Cycle now);
@@ -67,6 +76,7 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void drain_if_done(const Warp& warp, Cycle now);
 
   Ledger& ledger_;
+  const unsigned first_sub_core_;  // Among those of all SMs.
   std::vector<SubCore> sub_cores_;
   Alarm alarm_{*this};
   const Cycle lookahead_;

@@ -22,6 +22,8 @@ void SubCore::release_all() {
   taken_ = ready_ = beyond_horizon_ = 0;
   wants_ = {};
   waking_ = {};
+  stalls_ = {};
+  passed_over_ = {};
 }
 
 bool SubCore::withdraw(const Warp& warp) {
@@ -39,7 +41,7 @@ void SubCore::postpone_early_warps(Cycle now) {
   const SlotMask early = ready_ & beyond_horizon_;
   ready_ &= ~early;
   beyond_horizon_ &= ~early;
-  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], warps_[slot]->scoreboard.held_until(), now); });
+  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], warps_[slot]->scoreboard.due().cycle(), now); });
 }
 
 }  // namespace warpline

@@ -12,6 +12,7 @@
 #include "warpline/core/bits.h"
 #include "warpline/sm/agenda.h"
 #include "warpline/sm/sm_config.h"
+#include "warpline/sm/stall_account.h"
 #include "warpline/sm/warp.h"
 #include "warpline/sm/warp_scheduler.h"
 
@@ -29,12 +30,11 @@ class alignas(64) SubCore {
   void release(const Warp& warp) { taken_ &= ~bit(warp.slot); }
   void release_all();
 
-  /// Lets the warp compete for issue from `cycle`, which is after `now`.
+  /// Lets the warp compete for issue from `cycle`, which its scoreboard has as due and which is after `now`.
   void enqueue(Warp& warp, Cycle cycle, Cycle now) {
     const SlotMask slot = bit(warp.slot);
     wants_[static_cast<std::size_t>(warp.next->unit)] |= slot;
     if (cycle - now >= kSmHorizon) [[unlikely]] {
-      warp.scoreboard.hold_until(cycle);
       cycle = now + kSmHorizon - 1;
       beyond_horizon_ |= slot;
     }
@@ -64,12 +64,17 @@ class alignas(64) SubCore {
     if (eligible == 0) return nullptr;
 
     const unsigned slot = pick(eligible);
+    pass_over(eligible & ~bit(slot));
     const auto unit = static_cast<std::size_t>(warps_[slot]->next->unit);
     ready_ &= ~bit(slot);
     wants_[unit] &= ~bit(slot);
     free_from_[unit] = now + occupancy_[unit];
     return warps_[slot];
   }
+
+  /// For how many cycles the warp that was just selected had lost to others.
+  unsigned take_passed_over(const Warp& warp) { return std::exchange(passed_over_[warp.slot], 0); }
+  [[nodiscard]] StallAccount& stalls() { return stalls_; }
 
   /// After select() found all that the candidates want busy: when to try again.
   [[nodiscard]] Cycle next_chance(SlotMask waiting, Cycle now) const {
@@ -82,6 +87,7 @@ class alignas(64) SubCore {
 
   void prefetch() const {
     prefetch_host(&free_from_);
+    prefetch_host(&passed_over_);
     prefetch_host(&warps_);
     for (unsigned cycle = 0; cycle < kSmHorizon; cycle += 16) prefetch_host(&waking_[cycle]);
     prefetch_host(scheduler_.get());
@@ -114,6 +120,17 @@ class alignas(64) SubCore {
     return slot;
   }
 
+  // Eight slots at a time. pick() bounds how often a warp can lose in a row, so 16 bits are enough.
+  void pass_over(SlotMask losers) {
+    using Eight = std::uint16_t __attribute__((vector_size(16), may_alias));
+    constexpr Eight kBits{1, 2, 4, 8, 16, 32, 64, 128};
+    for (auto* counts = reinterpret_cast<Eight*>(passed_over_.data()); losers != 0; losers >>= 16, counts += 2) {
+      const Eight mask = Eight{} + static_cast<std::uint16_t>(losers);
+      counts[0] -= (mask & kBits) != 0;
+      counts[1] -= (mask & kBits << 8) != 0;
+    }
+  }
+
   SlotMask ready_ = 0;
   SlotMask beyond_horizon_ = 0;
   SlotMask offered_ = 0;
@@ -126,6 +143,8 @@ class alignas(64) SubCore {
   std::unique_ptr<WarpScheduler> scheduler_;
   std::array<std::uint16_t, isa::kUnitCount> occupancy_{};
   SlotMask taken_ = 0;
+  StallAccount stalls_;
+  alignas(16) std::array<std::uint16_t, SmConfig::kMaxWarpsPerSubCore> passed_over_{};
   std::array<Warp*, SmConfig::kMaxWarpsPerSubCore> warps_{};
   std::array<SlotMask, kSmHorizon> waking_{};
 };

@@ -1,62 +1,20 @@
 // What an SM keeps about its resident blocks and their warps.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "warpline/core/block_link.h"
-#include "warpline/core/prefetch.h"
 #include "warpline/core/types.h"
 #include "warpline/isa/kernel.h"
 #include "warpline/sm/async_copies.h"
+#include "warpline/sm/scoreboard.h"
 #include "warpline/sm/trace.h"
 
 namespace warpline {
 
 struct ResidentBlock;
-
-using Destinations = decltype(isa::Instruction::writes);
-
-/// The cycle from which each register of a warp can be used; kNever while a load is out for it.
-/// Unused operands name kNoRegister, which is cheaper than branching on each. Its entry holds back the whole warp.
-class Scoreboard {
- public:
-  Scoreboard() = default;
-  explicit Scoreboard(Cycle* ready) : ready_(ready) {}
-
-  [[nodiscard]] Cycle ready_for(const isa::Instruction& instruction) const {
-    Cycle ready = ready_[isa::kNoRegister];
-#pragma GCC unroll 6
-    for (const isa::Register source : instruction.reads) ready = std::max(ready, ready_[source]);
-#pragma GCC unroll 4
-    for (const isa::Register destination : instruction.writes) ready = std::max(ready, ready_[destination]);
-    return ready;
-  }
-
-  void set(const Destinations& destinations, Cycle ready) {
-    const Cycle held_until = ready_[isa::kNoRegister];
-#pragma GCC unroll 4
-    for (const isa::Register destination : destinations) ready_[destination] = ready;
-    ready_[isa::kNoRegister] = held_until;
-  }
-
-  /// The first registers, which are the most used.
-  void prefetch() const {
-    prefetch_host(ready_);
-    prefetch_host(ready_ + 8);
-    prefetch_host(ready_ + 16);
-    prefetch_host(ready_ + 24);
-  }
-
-  void hold_until(Cycle cycle) { ready_[isa::kNoRegister] = cycle; }
-  [[nodiscard]] Cycle held_until() const { return ready_[isa::kNoRegister]; }
-
- private:
-  Cycle* ready_ = nullptr;
-};
 
 enum class WarpState : std::uint8_t {
   running,
@@ -105,7 +63,7 @@ struct ResidentBlock {
   std::uint64_t index = 0;
   Cycle started = 0;
   std::vector<Warp> warps;
-  std::vector<Cycle> scoreboards;
+  std::vector<Until> scoreboards;
 
   // Execution, which is ahead of time.
   std::unique_ptr<isa::Block> code;  // Gone as soon as every warp has executed its exit.

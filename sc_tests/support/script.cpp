@@ -69,7 +69,7 @@ ScriptLine compute(isa::Unit unit, isa::Register result, isa::Register operand) 
 
 ScriptLine access(isa::Action action, isa::Space space, isa::Register value, std::uint64_t address,
                   std::uint64_t stride, unsigned lanes) {
-  ScriptLine line{{.unit = isa::Unit::load_store, .action = action}};
+  ScriptLine line{{.unit = isa::Unit::load_store, .action = action, .operation = isa::Operation::memory}};
   (action == isa::Action::load ? line.instruction.writes[0] : line.instruction.reads[0]) = value;
   line.access.lanes[static_cast<std::size_t>(space)] = low_bits(lanes);
   line.access.bytes = 4;
@@ -86,7 +86,10 @@ ScriptLine barrier() {
 }
 
 Script::Script(std::vector<ScriptLine> script_lines, unsigned warp_width) : lines(std::move(script_lines)) {
-  for (ScriptLine& line : lines) line.instruction.ordered = true;
+  for (ScriptLine& line : lines) {
+    line.instruction.ordered = true;
+    line.instruction.number = &line - lines.data();
+  }
   details.name = "script";
   details.warp_width = warp_width;
   details.estimated_registers = 16;

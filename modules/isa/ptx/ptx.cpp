@@ -41,6 +41,17 @@ class PtxKernel final : public isa::Kernel {
 
   [[nodiscard]] const isa::KernelInfo& info() const override { return program_.info; }
 
+  [[nodiscard]] std::vector<isa::ListingLine> listing() const override {
+    std::vector<isa::ListingLine> lines;
+    lines.reserve(program_.instructions.size());
+    for (const isa::Instruction& instruction : program_.instructions) {
+      const Origin& origin = program_.origins[program_.instruction_origins[instruction.number]];
+      lines.push_back({instruction.operation, origin.text_on_one_line(), origin.line, std::string(origin.source_file),
+                       origin.source_line});
+    }
+    return lines;
+  }
+
   [[nodiscard]] std::unique_ptr<isa::Grid> launch(const isa::LaunchShape& shape, std::vector<std::byte> arguments,
                                                   isa::Environment& environment) const override {
     return std::make_unique<Launch>(program_, shape, std::move(arguments), environment);

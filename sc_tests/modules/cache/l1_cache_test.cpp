@@ -110,6 +110,8 @@ TEST(L1Cache, ConstantReadsAreCountedApart) {
   bench.sm.time({0, bytes_of(0b11), {.space = isa::Space::constant}});
   Counters expected;
   expected[Counter::constant_fill_sectors] = 2;
+  expected[kL1Counters(AccessType::constant, CacheCount::requests)] = 1;
+  expected[kL1Counters(AccessType::constant, CacheCount::misses)] = 2;
   EXPECT_TRUE(bench.chip.ledger.of(kNoKernel) == expected);
 }
 

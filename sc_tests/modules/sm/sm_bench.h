@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <optional>
 #include <utility>
 
 #include "warpline/sm/sm.h"
@@ -30,7 +31,8 @@ class SmBench final : public sc_core::sc_module, private BlockSource {
     script.on_issue = [&](unsigned warp, std::size_t /*line*/) { issued[warp].push_back(now()); };
     const unsigned threads = warps * config.resources.warp_width;
     const auto grid = script.grid(threads);
-    launch_ = {chip.ledger.open(), &script.details, grid.get(), config.resources.footprint(threads, 16, shared_bytes),
+    profile.emplace(1, script);
+    launch_ = {chip.ledger.open(&*profile), &script.details, grid.get(), config.resources.footprint(threads, 16, shared_bytes),
                2};
     sc_core::sc_start(1, sc_core::SC_US);
     started = now();
@@ -52,6 +54,7 @@ class SmBench final : public sc_core::sc_module, private BlockSource {
   Responder l1{"l1", chip};
   ProtocolChecker checker{"checker"};
   std::vector<std::vector<Cycle>> issued;  // By warp, then line: when it executed.
+  std::optional<CodeProfile> profile;
   Cycle started = 0, exited = 0, drained = 0;
   std::string fault;
   bool ordered = true;

@@ -184,6 +184,7 @@ struct SurfaceAccess {
 
   void emit(Decoder& d, Node::Kind kind, const Handlers& handlers) {
     node.kind = kind;
+    node.operation = isa::Operation::surface;
     node.handlers = &handlers;
     node.mode = mode_bits(mode);
     d.builder.emit(node);

@@ -18,8 +18,23 @@ void add_flags(Node& node, const Semantics& semantics, std::uint32_t flags) {
   if ((node.mode & kAdjustments) != 0 && semantics.adjusting != nullptr) node.handlers = semantics.adjusting;
 }
 
+isa::Operation operation_of(const Form& form) {
+  using isa::Operation;
+  const std::string_view mnemonic = form.pattern.substr(0, form.pattern.find('.'));
+  const auto has = [&](std::string_view type) { return form.pattern.find(type) != std::string_view::npos; };
+  if (mnemonic == "mov") return Operation::move;
+  if (mnemonic == "cvt") return Operation::conversion;
+  if (mnemonic == "selp" || !(has("f16") || has("f32") || has("f64"))) return Operation::integer;
+
+  const Operation add = has("f16") ? Operation::hadd : (has("f64") ? Operation::dadd : Operation::fadd);
+  const auto following = [add](int places) { return static_cast<Operation>(static_cast<int>(add) + places); };
+  if (mnemonic == "add" || mnemonic == "sub") return add;
+  if (mnemonic == "mul") return following(1);
+  return following(mnemonic.ends_with("fma") || mnemonic == "mad" ? 2 : 3);
+}
+
 Node node_for(const Form& form, Opcode opcode) {
-  Node node{.idiom = form.idiom, .handlers = form.semantics.plain, .cost = form.cost};
+  Node node{.idiom = form.idiom, .handlers = form.semantics.plain, .cost = form.cost, .operation = operation_of(form)};
   const std::optional<unsigned> rounding = opcode.take("rn|rz|rm|rp");
   node.sets_rounding = rounding.value_or(0) != 0;
   node.mode =

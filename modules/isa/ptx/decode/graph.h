@@ -95,6 +95,7 @@ struct Node {
   Collective group = Collective::none;
   const Handlers* handlers = nullptr;
   Cost cost = "i";
+  std::optional<isa::Operation> operation{};  // Where its kind and cost do not say.
   Words results{};
   Words sources{};
   Value guard = kOnes;

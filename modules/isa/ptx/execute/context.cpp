@@ -6,21 +6,6 @@
 #include "warpline/ptx/execute/thread_block.h"
 
 namespace warpline::ptx {
-namespace {
-
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char c : text) {
-    if (c > ' ') {
-      line += c;
-    } else if (!line.ends_with(' ')) {
-      line += ' ';
-    }
-  }
-  return line;
-}
-
-}  // namespace
 
 std::string Context::describe(const Op& op, unsigned lane) const {
   const Program& program = launch.program();
@@ -30,7 +15,7 @@ std::string Context::describe(const Op& op, unsigned lane) const {
       origin.source_line == 0 ? "" : fmt::format(" ({}:{})", origin.source_file, origin.source_line);
   return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}): '{}' at {}:{}{}",
                      isa::demangled(program.info.name), block.position()[0], block.position()[1], block.position()[2],
-                     thread(0), thread(1), thread(2), on_one_line(origin.text), program.file_name, origin.line, source);
+                     thread(0), thread(1), thread(2), origin.text_on_one_line(), program.file_name, origin.line, source);
 }
 
 void Context::fault(isa::FaultKind kind, const Op& op, unsigned lane, std::string_view what) const {

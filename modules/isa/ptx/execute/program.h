@@ -101,6 +101,7 @@ struct Op {
   std::uint32_t site = 0;  // Numbers the kernel's accesses.
   StateSpace space = StateSpace::generic;
   bool bypasses_l1 = false;
+  isa::Operation operation{};
 
   // Guards and rounding modes are rare, so they are handlers that wrap the operation's own.
   Guard guard;
@@ -156,6 +157,8 @@ struct Origin {
   std::string_view text;
   std::string_view source_file{};  // Of the user's own code, where the PTX says.
   unsigned source_line = 0;
+
+  [[nodiscard]] std::string text_on_one_line() const;
 };
 
 struct Program {
@@ -164,6 +167,7 @@ struct Program {
   std::vector<Origin> origins;
   std::vector<Op> ops;
   std::vector<isa::Instruction> instructions;
+  std::vector<std::uint32_t> instruction_origins;
   std::vector<Slot> operands;
   std::vector<Run> runs;  // The first is the entry. They point into the other vectors.
   std::vector<Constant> constants;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cfenv>
 
 #include "warpline/ptx/execute/addressing.h"
@@ -123,7 +124,11 @@ const Handlers kFree = on_every_path(release);
 const Handlers kRefuse = on_every_path(refuse);
 
 void with_guard(const Op& op, Context& context, Mask active) {
-  op.guarded(op, context, active & context.where(op.guard));
+  const Mask enabled = active & context.where(op.guard);
+  isa::RareEvents& rare = context.step.rare;
+  rare.any |= enabled != active;
+  rare.predicated_off[static_cast<std::size_t>(op.operation)] += std::popcount(active & ~enabled);
+  op.guarded(op, context, enabled);
 }
 
 void with_rounding(const Op& op, Context& context, Mask active) {

@@ -72,6 +72,7 @@ void ThreadBlock::step(unsigned warp_index, isa::Step& step) {
     if (warp.converged() && !warp.exchanging && (taken == 0 || taken == lanes)) {
       warp.run = taken == 0 ? run.next.run : run.taken.run;
     } else {
+      if (taken != 0 && taken != lanes) step.rare.any = step.rare.diverged = true;
       warp.branch(taken, constants_);
     }
   } else if (run.ending <= Run::ret) {

@@ -100,8 +100,8 @@ class Assembler {
     run.first_op = program_.ops.data() + program_.ops.size();
     run.begin = program_.instructions.data() + program_.instructions.size();
     for (const Node& node : nodes) {
-      if (node.handlers != nullptr) add_op(node);
-      machine_.append(node);
+      const isa::Operation operation = machine_.append(node);
+      if (node.handlers != nullptr) add_op(node, operation);
     }
     run.last_op = program_.ops.data() + program_.ops.size();
     run.end = program_.instructions.data() + program_.instructions.size();
@@ -120,7 +120,7 @@ class Assembler {
     return {allocation_.slots[node.guard], node.guard_negated ? kAllLanes : 0};
   }
 
-  void add_op(const Node& node) {
+  void add_op(const Node& node, isa::Operation operation) {
     Op& op = program_.ops.emplace_back();
     op.execute = (*node.handlers)[static_cast<std::size_t>(options_.simd)];
     if (node.sets_rounding) op.rounded = std::exchange(op.execute, with_rounding);
@@ -136,6 +136,7 @@ class Assembler {
     std::copy_n(op.operands + op.source_count, std::min(node.results.size(), kNearResults), op.out.begin());
     op.mode = node.mode;
     op.origin = node.origin;
+    op.operation = operation;
     op.offset = node.access.offset;
     op.space = node.access.space;
     op.bypasses_l1 = node.access.bypasses_l1;

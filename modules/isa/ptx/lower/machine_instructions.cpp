@@ -6,6 +6,7 @@
 
 #include "warpline/ptx/execute/thread_block.h"
 #include "warpline/ptx/lower/definitions.h"
+#include "warpline/ptx/lower/operations.h"
 
 namespace warpline::ptx {
 namespace {
@@ -84,6 +85,7 @@ void MachineInstructions::append_multiply(const Node& node) const {
   }
   isa::Instruction entry{.unit = isa::Unit::tensor,
                          .action = isa::Action::multiply,
+                         .operation = product_operation(node.timing.format),
                          .format = node.timing.format,
                          .multiply_adds = node.timing.multiply_adds};
   std::array<isa::Register, 2 * entry.reads.size()> reads{};
@@ -96,8 +98,21 @@ void MachineInstructions::append_multiply(const Node& node) const {
   }
 }
 
-void MachineInstructions::append(const Node& node) const {
-  if (is_multiply(node)) return append_multiply(node);
+isa::Operation MachineInstructions::append(const Node& node) const {
+  const std::size_t first = program_.instructions.size();
+  if (is_multiply(node)) {
+    append_multiply(node);
+  } else {
+    append_parts(node);
+  }
+  for (std::size_t number = first; number < program_.instructions.size(); ++number) {
+    program_.instructions[number].number = number;
+    program_.instruction_origins.push_back(node.origin);
+  }
+  return program_.instructions[first].operation;
+}
+
+void MachineInstructions::append_parts(const Node& node) const {
   isa::Instruction whole{.action = action_of(node), .wait_limit = node.timing.wait_limit};
   const bool is_reduction =
       node.kind == Node::atomic && reads_[node.results.front()] == 0 && reads_[node.results.back()] == 0;
@@ -111,6 +126,7 @@ void MachineInstructions::append(const Node& node) const {
   for (std::size_t index = 0; index < cost.size(); ++index) {
     isa::Instruction& part = program_.instructions.emplace_back(whole);
     part.unit = unit_of(cost[index]);
+    part.operation = operation_of(node, part.unit, is_reduction);
     part.ordered = index == 0 && is_ordered(node, is_reduction);
     if (cost.size() > 1) part.operand_words = part.unit == isa::Unit::fp64 ? 6 : 3;
     if (index > 0) part.reads = {link};

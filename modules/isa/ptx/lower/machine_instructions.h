@@ -15,10 +15,11 @@ class MachineInstructions {
   MachineInstructions(const Graph& graph, const Allocation& allocation, const Options& options, Program& program);
 
   [[nodiscard]] static std::size_t most_for(const Node& node);
-  /// Appends to the program's instructions.
-  void append(const Node& node) const;
+  /// Appends to the program's instructions, and gives the operation of the first.
+  isa::Operation append(const Node& node) const;
 
  private:
+  void append_parts(const Node& node) const;
   void append_multiply(const Node& node) const;
   /// Adds the registers of `values` to a list that is filled from the front, and counts those that are words.
   unsigned list_registers(const Words& values, std::span<isa::Register> list) const;

@@ -1,0 +1,49 @@
+#include "warpline/ptx/lower/operations.h"
+
+namespace warpline::ptx {
+namespace {
+
+using isa::Operation;
+using isa::Unit;
+
+Operation memory_operation(const Node& node, bool is_reduction) {
+  if (node.operation == Operation::surface) return Operation::surface;
+  if (node.timing.action == isa::Action::texture) return Operation::texture;
+  return is_reduction ? Operation::reduction : Operation::memory;
+}
+
+Operation control_operation(const Node& node) {
+  if (node.kind == Node::exit) return Operation::exit;
+  if (node.kind == Node::barrier) return Operation::barrier;
+  return node.kind >= Node::branch || node.cost.size() > 1 ? Operation::branch : Operation::control;
+}
+
+/// Of one step of a sequence. One that branches refines a guess with multiply-adds, and the others only scale.
+Operation step_operation(const Node& node, Unit unit) {
+  const bool refines = node.cost.find('c') != Cost::npos;
+  if (unit == Unit::special) return node.operation == Operation::conversion ? Operation::conversion : Operation::special;
+  if (unit == Unit::fp64) return refines ? Operation::dfma : Operation::fp64_other;
+  if (unit == Unit::fp32) return refines ? Operation::ffma : Operation::fmul;
+  return unit == Unit::fp16 ? Operation::fp16_other : Operation::integer;
+}
+
+}  // namespace
+
+Operation operation_of(const Node& node, Unit unit, bool is_reduction) {
+  if (node.group == Collective::shuffle) return Operation::shuffle;
+  if (node.group > Collective::shuffle || unit == Unit::tensor) return Operation::vote;
+  if (unit == Unit::load_store) return memory_operation(node, is_reduction);
+  if (unit == Unit::control) return control_operation(node);
+
+  const Operation own = node.operation.value_or(Operation::integer);
+  if (own == Operation::integer && unit == Unit::fp32) return Operation::integer_multiply;
+  const bool approximates = unit == Unit::special && own >= Operation::fadd;
+  return node.cost.size() > 1 || approximates ? step_operation(node, unit) : own;
+}
+
+Operation product_operation(isa::MatrixFormat format) {
+  if (format == isa::MatrixFormat::f64) return Operation::dmma;
+  return format >= isa::MatrixFormat::int8 ? Operation::imma : Operation::hmma;
+}
+
+}  // namespace warpline::ptx
