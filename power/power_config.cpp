@@ -20,7 +20,8 @@ void PowerConfig::declare(Parameters parameters) {
   parameters.add("sm_clock_pj", sm_clock_pj, "pJ", {0, 1e6}, "For each SM and core cycle while any kernel runs.");
   Parameters events = parameters.section("event_pj");
   for (std::size_t i = 0; i < kScalarCounterCount; ++i) {
-    events.add(std::string(kScalarCounterNames[i]).c_str(), event_pj[i], "pJ", {0, 1e9}, "For each count of this counter.");
+    events.add(std::string(kScalarCounterNames[i]).c_str(), event_pj[i], "pJ", {0, 1e9},
+               "For each count of this counter.");
   }
 }
 

@@ -18,7 +18,8 @@ constexpr Cycle kReleaseCycles = 2;
 
 }  // namespace
 
-L2Slice::L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map, unsigned index)
+L2Slice::L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map,
+                 unsigned index)
     : sc_module(name),
       Clocked(chip.clock(Domain::l2)),
       from_noc("from_noc", chip, *this, {kLookupCycles, config.queue_depth}),
@@ -129,7 +130,8 @@ inline void L2Slice::count(const Request& request, Lookup found) {
       counters[Counter::l2_read_sectors] += request.sector_count();
       counters[Counter::l2_read_hits] += std::popcount<SectorMask>(request.sectors & found.present);
     } else {
-      counters[kind == AccessKind::write ? Counter::l2_write_sectors : Counter::l2_atomic_sectors] += request.sector_count();
+      counters[kind == AccessKind::write ? Counter::l2_write_sectors : Counter::l2_atomic_sectors] +=
+          request.sector_count();
     }
   });
 }

@@ -25,7 +25,8 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   TargetPort from_noc;
   InitiatorPort to_dram;
 
-  L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map, unsigned index = 0);
+  L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config& config, const AddressMap& map,
+          unsigned index = 0);
 
   void flush() override;
 

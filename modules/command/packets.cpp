@@ -17,7 +17,8 @@ constexpr double kPollPeriodNs = 500;
 
 void wait_ns(double ns) { sc_core::wait(ns, sc_core::SC_NS); }
 
-KernelRun describe(const wl_launch& packet, std::uint32_t flags, const CodeStore::Function& function, std::uint32_t stream) {
+KernelRun describe(const wl_launch& packet, std::uint32_t flags, const CodeStore::Function& function,
+                   std::uint32_t stream) {
   const isa::KernelInfo& info = function.kernel->info();
   KernelRun run;
   run.name = function.profile->name;

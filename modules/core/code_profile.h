@@ -15,6 +15,8 @@ struct InstructionCounts {
   std::array<std::uint64_t, kStallCount> slots{};  // By Stall. Those of `selected` are the times that it issued.
 
   [[nodiscard]] std::uint64_t issued() const { return slots[static_cast<std::size_t>(Stall::selected)]; }
+  [[nodiscard]] std::uint64_t all_slots() const;
+  InstructionCounts& operator+=(const InstructionCounts& other);
   bool operator==(const InstructionCounts&) const = default;
 };
 

@@ -144,7 +144,8 @@ inline constexpr CounterFamily<isa::Operation, OperationCount> kOperationCounter
     {"op", Scope::sub_core, isa::kOperationNames, kOperationCountNames, kStallCounters.end()}};
 inline constexpr CounterFamily<AccessType, AccessCount> kAccessCounters{
     {"access", Scope::sub_core, kAccessTypeNames, kAccessCountNames, kOperationCounters.end()}};
-inline constexpr CacheCounters kL1Counters{{"l1", Scope::sm, kCachedTypeNames, kCacheCountNames, kAccessCounters.end()}};
+inline constexpr CacheCounters kL1Counters{
+    {"l1", Scope::sm, kCachedTypeNames, kCacheCountNames, kAccessCounters.end()}};
 inline constexpr CacheCounters kL2Counters{{"l2", Scope::slice, kCachedTypeNames, kCacheCountNames, kL1Counters.end()}};
 
 inline constexpr std::array<CounterTable, 5> kCounterFamilies{kStallCounters, kOperationCounters, kAccessCounters,

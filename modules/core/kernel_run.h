@@ -15,16 +15,16 @@ struct KernelRun {
   KernelId id = kNoKernel;
   std::string name;  // Demangled.
   std::string mangled_name;
-  std::uint32_t function = 0;  // The id of its CodeProfile,
+  std::uint32_t function = 0;         // The id of its CodeProfile,
   std::shared_ptr<CodeProfile> code;  // which only the GPU's own observers get.
   std::uint32_t stream = 0;
   isa::Dim3 grid;
   isa::Dim3 block;
   std::uint32_t registers = 0;  // Per thread.
   bool registers_estimated = false;
-  std::uint32_t shared_bytes = 0;   // Per block, static and dynamic.
+  std::uint32_t shared_bytes = 0;  // Per block, static and dynamic.
   std::uint32_t static_shared_bytes = 0;
-  std::uint32_t local_bytes = 0;  // Per thread.
+  std::uint32_t local_bytes = 0;    // Per thread.
   std::uint32_t blocks_per_sm = 0;  // The most that fit.
   Cycle start_cycle = 0;
   Cycle end_cycle = 0;

@@ -56,7 +56,8 @@ Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, Cycle now) {
   const bool is_copy = instruction.action == isa::Action::copy;
   const std::uint32_t delay = is_texture ? occupy_texture_unit(now) : 0;
   if (collected_ == 0) {
-    warp.scoreboard.set(instruction.writes, {ready + delay, is_texture ? Stall::long_scoreboard : Stall::short_scoreboard});
+    warp.scoreboard.set(instruction.writes,
+                        {ready + delay, is_texture ? Stall::long_scoreboard : Stall::short_scoreboard});
   } else {
     if (is_copy) warp.background().copies.start(collecting_);
     Pending& pending = await_requests(warp, instruction.writes);

@@ -66,7 +66,8 @@ void Sm::wake_dozing(ResidentBlock& block, Cycle now) {
 void Sm::answer_held_polls(ResidentBlock& block, Cycle now) {
   std::erase_if(block.held_polls, [&](const HeldPoll& poll) {
     if (awaits_copies(block, poll.barrier)) return false;
-    poll.warp->scoreboard.set(poll.destinations, {now + config_.unit(isa::Unit::load_store).latency, Stall::long_scoreboard});
+    poll.warp->scoreboard.set(poll.destinations,
+                              {now + config_.unit(isa::Unit::load_store).latency, Stall::long_scoreboard});
     --poll.warp->accesses_in_flight;
     resume(*poll.warp, now);
     return true;

@@ -46,6 +46,7 @@ class CommandLine {
     run_->add_option("--mode", mode_, "timed (default), or functional: results only")
         ->check(CLI::IsMember({"timed", "functional"}));
     run_->add_option("--max-cycles", max_cycles_, "Stop after this many core cycles")->type_name("N");
+    add_views_option(*run_);
     run_->add_option("--out", out_, "Where results go (default: a new folder under warpline-out/)")->type_name("DIR");
 
     build_->footer("Then: [--] COMMAND [ARGS...], such as make.");
@@ -72,7 +73,7 @@ class CommandLine {
     } else if (*run_) {
       const RunSettings settings = run_settings();
       if (command.empty()) throw std::runtime_error("name a program, as in `warpline run -- ./sgemm`");
-      return run_program(command, settings, out_);
+      return run_program(command, settings, choose_views(views_), out_);
     } else {
       throw std::runtime_error("name a command.\n" + app_.help());
     }
@@ -90,6 +91,13 @@ class CommandLine {
             "Change a key from `warpline config`; may be repeated")
         ->trigger_on_parse()
         ->type_name("KEY=VALUE");
+  }
+
+  void add_views_option(CLI::App& command) {
+    command.add_option("--views", views_, "Which files to write beside report.json, or none (default: all)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("A,B");
   }
 
   /// Removes the words from "--" or the first that is not an option onwards. They are the program's, whatever they
@@ -127,6 +135,7 @@ class CommandLine {
   std::vector<std::string> overrides_;
   std::string mode_;
   std::optional<std::string> max_cycles_;
+  std::vector<std::string> views_;
   std::string out_;
 };
 

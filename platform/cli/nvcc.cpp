@@ -37,7 +37,9 @@ std::string code_option(const std::string& architecture) {
   return fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", architecture);
 }
 
-Command nvcc_options(const GpuConfig& gpu) { return {"-cudart", "shared", code_option(architecture(gpu))}; }
+Command nvcc_options(const GpuConfig& gpu) {
+  return {"-cudart", "shared", "-lineinfo", code_option(architecture(gpu))};
+}
 
 Ending run_build(const Command& command, const GpuConfig& gpu) {
   if (!find_program("nvcc")) append_to_variable("PATH", ':', find_nvcc().parent_path());

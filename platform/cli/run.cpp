@@ -12,19 +12,13 @@
 #include "warpline/cli/executable.h"
 #include "warpline/cli/program.h"
 #include "warpline/report/text_file.h"
-#include "warpline/report/views.h"
 #include "warpline/report/wording.h"
+#include "warpline/report/writers.h"
 
 namespace warpline::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct FileView {
-  const char* name;
-  void (*write)(const Report&, std::ostream&);
-};
-constexpr std::array kFileViews{FileView{"report.json", write_json}, FileView{"kernels.csv", write_csv}};
 
 /// True if it is new.
 bool make_folder(const fs::path& folder) {
@@ -60,8 +54,9 @@ std::string progress_text(const RunRecord& record, Mode mode) {
 /// One run of a program, from its empty journal to its summary.
 class Run {
  public:
-  Run(const RunSettings& settings, const MetricSet& metrics, const Command& command, fs::path folder)
-      : settings_(settings), metrics_(metrics), folder_(std::move(folder)), journal_(settings.journal) {
+  Run(const RunSettings& settings, const MetricSet& metrics, const Views& views, const Command& command,
+      fs::path folder)
+      : settings_(settings), metrics_(metrics), views_(views), folder_(std::move(folder)), journal_(settings.journal) {
     outcome_.command = command;
   }
 
@@ -124,19 +119,19 @@ class Run {
 
   void publish() const {
     const Report report(settings_, metrics_, journal_.record(), outcome_);
-    for (const FileView& view : kFileViews) {
-      write_file(folder_ / view.name, [&](std::ostream& out) { view.write(report, out); });
-    }
+    write_file(folder_ / kRecordFile, [&](std::ostream& out) { write_json(report, out); });
     remove(settings_.journal);
+    write_views(report, views_, folder_);
     if (journal_.record().processes.empty()) return;
     if (!report.complete() && !failure_relayed_ && !outcome_.stopped) say("warning: " + *report.error);
     std::ostringstream summary;
     write_summary(report, summary);
-    say(summary.str() + "Results: " + (folder_ / kFileViews.front().name).string());
+    say(summary.str() + "Results: " + (folder_ / kRecordFile).string());
   }
 
   const RunSettings& settings_;
   const MetricSet& metrics_;
+  const Views& views_;
   const fs::path folder_;
   JournalReader journal_;
   Outcome outcome_;
@@ -147,14 +142,15 @@ class Run {
 
 }  // namespace
 
-Ending run_program(const Command& command, RunSettings settings, const fs::path& out) {
+Ending run_program(const Command& command, RunSettings settings, const Views& views, const fs::path& out) {
   const Program program(command);
   const MetricSet metrics(settings.gpu, settings.mode);
   const fs::path folder = output_folder(out, program);
   settings.journal = fs::absolute(folder) / fmt::format("journal-{}.jsonl", getpid());
   settings.start_journal();
-  for (const FileView& view : kFileViews) remove(folder / view.name);  // They would pass for this run's.
-  return Run(settings, metrics, command, folder).execute(program);
+  remove(folder / kRecordFile);  // These would pass for this run's.
+  for (const View* view : choose_views()) remove(folder / view->file);
+  return Run(settings, metrics, views, command, folder).execute(program);
 }
 
 }  // namespace warpline::cli

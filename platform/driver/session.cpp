@@ -62,6 +62,7 @@ void Session::start(const RunSettings& settings) {
   sc_core::sc_report_handler::set_handler(report_off_stdout);
   GpuOptions gpu_options;
   gpu_options.mode = settings.mode;
+  gpu_options.counts_instances = settings.counts_instances;
   gpu_options.observer = journal_.get();
   const DeviceOptions options{.max_cycles = settings.max_cycles, .listener = this, .has_watchdog = true};
   device_ = std::make_unique<Device>(settings.gpu, gpu_options, options);

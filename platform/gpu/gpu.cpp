@@ -40,6 +40,7 @@ struct Gpu::Parts {
       : chip(config.clocks, config.memory),
         command("command", chip, config.command, shape_of(config), ptx_loader(config)) {
     if (options.mode == Mode::timed) {
+      if (options.counts_instances) chip.ledger.keep_instances();
       build_timed_sms(config, options);
     } else {
       build_functional_sms(config);

@@ -14,6 +14,8 @@ namespace warpline {
 struct GpuOptions {
   Mode mode = Mode::timed;
   ResultObserver* observer = nullptr;
+  /// Whether the observer gets counts by SM, slice and so on too.
+  bool counts_instances = false;
   /// Binds each link of the memory system, and may put a module of its own in between.
   std::function<void(tlm::tlm_initiator_socket<>&, tlm::tlm_target_socket<>&)> connect =
       [](tlm::tlm_initiator_socket<>& from, tlm::tlm_target_socket<>& to) { from.bind(to); };

@@ -9,7 +9,8 @@ void ResultPublisher::kernel_started(const KernelRun& run) {
 
 void ResultPublisher::kernel_finished(const KernelRun& run) {
   unfinished_.erase(run.id);
-  const KernelCost cost = cost_of(run.id);
+  KernelCost cost = cost_of(run.id);
+  cost.instances = chip_.ledger.take_instances(run.id);
   finished_instructions_ += cost.counters[Counter::warp_instructions];
   observer_.kernel_finished(run, cost, totals());
 }

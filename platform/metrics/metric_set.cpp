@@ -22,13 +22,15 @@ Value number_in(const Parameter& parameter) {
 
 Activity& Activity::operator+=(const Activity& other) {
   counters += other.counters;
+  instances += other.instances;
   cycles += other.cycles;
   time_ns += other.time_ns;
   return *this;
 }
 
 MetricSet::MetricSet(const GpuConfig& gpu, Mode mode, const std::filesystem::path& definitions) : mode_(mode) {
-  std::vector<std::string> inputs(kCounterNames.begin(), kCounterNames.end());
+  std::vector<std::string> inputs;
+  for (std::size_t i = 0; i < kCounterCount; ++i) inputs.emplace_back(counter_name(static_cast<Counter>(i)));
   inputs.insert(inputs.end(), {"cycles", "time_ns"});
   GpuConfig config = gpu;
   const ParameterTable table(config);

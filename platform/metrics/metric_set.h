@@ -22,6 +22,7 @@ struct Activity {
   Counters counters;
   Cycle cycles = 0;
   double time_ns = 0;
+  InstanceCounts instances = {};
 
   Activity& operator+=(const Activity& other);
 };

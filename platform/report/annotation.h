@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace warpline {
 
@@ -21,5 +23,8 @@ struct Annotation {
   std::uint32_t parent = 0;  // The number of the nested range around a nested one. Ranges count from 1.
   double start_ns = 0;
 };
+
+/// By Kind, as in report.json.
+inline constexpr std::array<std::string_view, 3> kRangeKindNames{"push_pop", "start_end", "profiler"};
 
 }  // namespace warpline

@@ -20,6 +20,7 @@ Journal::Journal(const std::filesystem::path& path)
 
 Journal::~Journal() {
   append_held_back();
+  append_held_profiles();
   close(file_);
 }
 
@@ -28,6 +29,9 @@ void Journal::kernel_started(const KernelRun& run) { append(journal::KernelStart
 void Journal::kernel_finished(const KernelRun& run, const KernelCost& cost, const Totals& totals) {
   append_held_back();  // The totals include what earlier kernels have been charged since.
   append(journal::KernelFinished{run, cost, totals});
+  if (!run.code) return;
+  if (profiled_.insert(run.function).second || ended_) return append(FunctionProfile::of(*run.code));
+  held_profiles_.try_emplace(run.function, run.code);
 }
 
 void Journal::kernel_cost_grew(KernelId kernel, const KernelCost& cost) {
@@ -41,6 +45,7 @@ void Journal::progressed(const Totals& totals, std::uint64_t warp_instructions) 
   if (!ended_ && now < next_progress_) return;
   next_progress_ = now + kProgressPeriod;
   append_held_back();
+  append_held_profiles();
 }
 
 void Journal::failed(FailureKind kind, std::string_view message) {
@@ -56,6 +61,7 @@ void Journal::closed() { end_with(journal::Closed{}); }
 void Journal::end_with(journal::Event event) {
   ended_ = true;
   append_held_back();
+  append_held_profiles();
   append(std::move(event));
 }
 
@@ -64,6 +70,11 @@ void Journal::append_held_back() {
   held_costs_.clear();
   if (held_progress_) append(*held_progress_);
   held_progress_.reset();
+}
+
+void Journal::append_held_profiles() {
+  for (const auto& [function, code] : held_profiles_) append(FunctionProfile::of(*code));
+  held_profiles_.clear();
 }
 
 void Journal::append(journal::Event event) {

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <set>
 #include <string_view>
 
 #include "warpline/report/journal_entry.h"
@@ -48,6 +50,7 @@ class Journal final : public ResultObserver {
  private:
   void end_with(journal::Event event);
   void append_held_back();
+  void append_held_profiles();
   void append(journal::Event event);
 
   int file_;
@@ -55,6 +58,8 @@ class Journal final : public ResultObserver {
   bool broken_ = false;
   bool ended_ = false;  // After a failure or the close, nothing is held back.
   std::map<KernelId, KernelCost> held_costs_;
+  std::set<std::uint32_t> profiled_;  // After a function's first launch, its profile is held back.
+  std::map<std::uint32_t, std::shared_ptr<const CodeProfile>> held_profiles_;
   std::optional<journal::Progressed> held_progress_;
   std::chrono::steady_clock::time_point next_progress_;
 };

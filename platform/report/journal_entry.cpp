@@ -15,10 +15,15 @@ using nlohmann::json;
 // An event is one flat array of these fields. Both ends come from one build, so the fields need no names.
 auto fields(isa::Dim3& d) { return std::tie(d.x, d.y, d.z); }
 auto fields(KernelRun& r) {
-  return std::tie(r.id, r.name, r.stream, r.grid, r.block, r.registers, r.registers_estimated, r.shared_bytes,
-                  r.blocks_per_sm, r.start_cycle, r.end_cycle, r.start_ns, r.end_ns, r.tag);
+  return std::tie(r.id, r.name, r.mangled_name, r.function, r.stream, r.grid, r.block, r.registers,
+                  r.registers_estimated, r.shared_bytes, r.static_shared_bytes, r.local_bytes, r.blocks_per_sm,
+                  r.start_cycle, r.end_cycle, r.start_ns, r.end_ns, r.tag);
 }
-auto fields(KernelCost& c) { return std::tie(c.counters.values, c.energy_j); }
+auto fields(InstanceCounts::Entry& e) { return std::tie(e.counter, e.instance, e.count); }
+auto fields(KernelCost& c) { return std::tie(c.counters, c.energy_j, c.instances.entries); }
+auto fields(isa::ListingLine& l) { return std::tie(l.operation, l.text, l.line, l.source_file, l.source_line); }
+auto fields(ProfiledInstruction& i) { return std::tie(i.number, i.origin, i.counts.lanes, i.counts.slots); }
+auto fields(FunctionProfile& f) { return std::tie(f.id, f.name, f.instructions); }
 auto fields(Totals& t) { return std::tie(t.cycles, t.time_ns, t.energy_j, t.unattributed_energy_j); }
 auto fields(Opened& /*e*/) { return std::tie(); }
 auto fields(KernelStarted& e) { return std::tie(e.name); }
@@ -48,6 +53,11 @@ template <typename T>
 void pack(std::string& line, const T& value) {
   if constexpr (Record<T>) {
     std::apply([&](const auto&... field) { (pack(line, field), ...); }, fields(const_cast<T&>(value)));
+  } else if constexpr (std::same_as<T, Counters>) {  // Most are 0, so the others come with their positions.
+    for (std::size_t i = 0; i < kCounterCount; ++i) {
+      if (value.values[i] != 0) pack(line, std::array{i, value.values[i]});
+    }
+    pack(line, kCounterCount);
   } else if constexpr (Optional<T>) {
     pack(line, value.has_value());
     if (value) pack(line, *value);
@@ -76,6 +86,8 @@ template <typename T>
 void unpack(std::string_view& line, T& value) {
   if constexpr (Record<T>) {
     std::apply([&](auto&... field) { (unpack(line, field), ...); }, fields(value));
+  } else if constexpr (std::same_as<T, Counters>) {
+    for (std::size_t i = 0; (i = unpacked<std::size_t>(line)) < kCounterCount;) unpack(line, value.values[i]);
   } else if constexpr (Optional<T>) {
     if (unpacked<bool>(line)) unpack(line, value.emplace());
   } else if constexpr (std::is_enum_v<T> || std::same_as<T, bool>) {
@@ -98,7 +110,7 @@ void unpack(std::string_view& line, T& value) {
 std::string encode(const RunSettings& settings) {
   GpuConfig gpu = settings.gpu;
   const ParameterTable table(gpu);
-  json line{{"mode", settings.mode}};
+  json line{{"mode", settings.mode}, {"counts_instances", settings.counts_instances}};
   if (settings.max_cycles) line["max_cycles"] = *settings.max_cycles;
   for (const Parameter& parameter : table.all()) line["gpu"][parameter.key] = value_text(parameter);
   return line.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
@@ -108,6 +120,7 @@ RunSettings decode_settings(std::string_view line) {
   const json from = json::parse(line);
   RunSettings settings;
   from.at("mode").get_to(settings.mode);
+  from.at("counts_instances").get_to(settings.counts_instances);
   if (from.contains("max_cycles")) settings.max_cycles = from.at("max_cycles").get<Cycle>();
   ParameterTable table(settings.gpu);
   for (const auto& item : from.at("gpu").items()) table.set(item.key(), item.value().get<std::string>());

@@ -11,6 +11,7 @@
 
 #include "warpline/report/annotation.h"
 #include "warpline/report/failure.h"
+#include "warpline/report/function_profile.h"
 #include "warpline/report/results.h"
 #include "warpline/report/run_settings.h"
 
@@ -54,7 +55,7 @@ struct Tagged {
 struct Closed {};
 
 using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Raced,
-                           Annotation, RangeEnded, Tagged, Closed>;
+                           Annotation, RangeEnded, Tagged, FunctionProfile, Closed>;
 
 struct Entry {
   pid_t process = 0;

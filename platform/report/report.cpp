@@ -34,39 +34,61 @@ Value Usage::avg_power_w() const {
   return *energy_j / (activity.time_ns * 1e-9);
 }
 
-Report::Report(const RunSettings& run_settings, const MetricSet& metric_set, const RunRecord& record,
-               Outcome run_outcome)
-    : settings(run_settings),
+Report::Report(RunSettings run_settings, const MetricSet& metric_set, const RunRecord& record, Outcome run_outcome)
+    : settings(std::move(run_settings)),
       metrics(metric_set),
       outcome(std::move(run_outcome)),
       error(why_incomplete(record, outcome)),
       warnings(record.warnings),
       race(record.race) {
   if (timed() && settings.gpu.power.enabled) totals.energy_j = totals.unattributed_energy_j = 0;
+  std::size_t launches = 0;
+  for (const ProcessRecord& process : record.processes) launches += process.kernels.size();
+  kernels.reserve(launches);
   for (const ProcessRecord& process : record.processes) append(process);
+}
+
+Usage Report::usage_of(const NamedRange& range) const {
+  Usage usage;
+  for (const KernelId id : range.kernels) {
+    usage += std::ranges::lower_bound(kernels, id, {}, [](const KernelResult& kernel) { return kernel.run.id; })->usage;
+  }
+  return usage;
+}
+
+void Report::add_kernel(KernelResult kernel) {
+  all_kernels += kernel.usage;
+  streams[kernel.run.stream] += kernel.usage;
+  kernels.push_back(std::move(kernel));
 }
 
 // Each process starts where the one before it ended.
 void Report::append(const ProcessRecord& process) {
   const KernelId last_id = kernels.empty() ? kNoKernel : kernels.back().run.id;
+  const std::uint32_t last_function = functions.empty() ? 0 : functions.back().id;
   for (const auto& [id, kernel] : process.kernels) {
     KernelRun run = kernel.run;
-    const Activity activity{kernel.cost.counters, run.end_cycle - run.start_cycle, run.end_ns - run.start_ns};
+    const Activity activity{kernel.cost.counters, run.end_cycle - run.start_cycle, run.end_ns - run.start_ns,
+                            kernel.cost.instances};
     const Usage usage{1, activity, kernel.cost.energy_j};
     run.id += last_id;
+    run.function += last_function;
     run.start_cycle += totals.cycles;
     run.end_cycle += totals.cycles;
     run.start_ns += totals.time_ns;
     run.end_ns += totals.time_ns;
-    all_kernels += usage;
-    streams[run.stream] += usage;
-    kernels.push_back({std::move(run), usage});
+    add_kernel({std::move(run), usage});
   }
+  if (timed()) append_functions(process, last_function);
   append_annotations(process, last_id);
   totals.cycles += process.totals.cycles;
   totals.time_ns += process.totals.time_ns;
   add(totals.energy_j, process.totals.energy_j);
   add(totals.unattributed_energy_j, process.totals.unattributed_energy_j);
+}
+
+void Report::append_functions(const ProcessRecord& process, std::uint32_t last_id) {
+  for (const auto& [id, function] : process.functions) functions.emplace_back(function).id += last_id;
 }
 
 void Report::append_annotations(const ProcessRecord& process, KernelId last_kernel) {

@@ -37,12 +37,16 @@ struct Outcome {
 };
 
 struct Report {
-  Report(const RunSettings& run_settings, const MetricSet& metric_set, const RunRecord& record, Outcome run_outcome);
+  Report(RunSettings run_settings, const MetricSet& metric_set, const RunRecord& record, Outcome run_outcome);
 
   [[nodiscard]] bool timed() const { return settings.mode == Mode::timed; }
   [[nodiscard]] bool complete() const { return !error; }
+  /// Of the kernels that were launched in a range.
+  [[nodiscard]] Usage usage_of(const NamedRange& range) const;
+  /// Adds it to its stream and to the sum of all too. Kernels come in the order of their ids.
+  void add_kernel(KernelResult kernel);
 
-  const RunSettings& settings;
+  RunSettings settings;
   const MetricSet& metrics;
   Outcome outcome;
   std::optional<std::string> error;  // Why the results are incomplete.
@@ -53,11 +57,13 @@ struct Report {
   Usage all_kernels;
   std::vector<KernelResult> kernels;  // In the order in which they started.
   std::map<std::uint32_t, Usage> streams;
+  std::vector<FunctionProfile> functions;  // By id. There are none in functional mode.
   std::vector<NamedRange> ranges;
   std::vector<Annotation> marks;
 
  private:
   void append(const ProcessRecord& process);
+  void append_functions(const ProcessRecord& process, std::uint32_t last_id);
   void append_annotations(const ProcessRecord& process, KernelId last_kernel);
 };
 

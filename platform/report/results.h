@@ -13,6 +13,7 @@ namespace warpline {
 struct KernelCost {
   Counters counters;
   std::optional<double> energy_j;  // Absent in functional mode and with power off.
+  InstanceCounts instances = {};   // If they are kept, and only when the kernel ends.
 };
 
 /// From time zero to the present.

@@ -1,71 +1,16 @@
 #include "warpline/report/rows.h"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <utility>
 #include <variant>
 
-#include "warpline/report/json_text.h"
-#include "warpline/report/views.h"
+#include "warpline/report/counts_json.h"
+#include "warpline/report/csv.h"
+#include "warpline/report/json_row.h"
+#include "warpline/report/writers.h"
 
 namespace warpline {
 namespace {
-
-using Unknown = std::monostate;
-using Cell = std::variant<Unknown, std::uint64_t, std::int64_t, double, std::string_view>;
-
-Cell cell_of(std::uint64_t count) { return count; }
-Cell cell_of(Value value) { return value && std::isfinite(*value) ? Cell(*value) : Cell(); }
-
-void append_cell(std::string& text, const Cell& cell) {
-  std::visit(
-      [&](const auto& value) {
-        if constexpr (!std::is_same_v<decltype(value), const Unknown&>) json_text::append(text, value);
-      },
-      cell);
-}
-
-/// Is given every field, known or not, so that all kernels have the same columns.
-class Row {
- public:
-  virtual ~Row() = default;
-  virtual void add(std::string_view name, const Cell& cell) = 0;
-  virtual void add_size(std::string_view name, isa::Dim3 size) = 0;
-  virtual void open_group(std::string_view /*name*/) {}
-  virtual void close_group() {}
-};
-
-class JsonRow final : public Row {
- public:
-  std::string text = "{";
-
-  void add(std::string_view name, const Cell& cell) override {
-    if (std::holds_alternative<Unknown>(cell)) return;
-    start_field(name);
-    append_cell(text, cell);
-  }
-
-  void add_size(std::string_view name, isa::Dim3 size) override {
-    start_field(name);
-    char before = '[';
-    for (const std::uint32_t side : {size.x, size.y, size.z})
-      json_text::append(text += std::exchange(before, ','), side);
-    text += ']';
-  }
-
-  void open_group(std::string_view name) override {
-    start_field(name);
-    text += '{';
-  }
-  void close_group() override { text += '}'; }
-
- private:
-  void start_field(std::string_view name) {
-    if (text.back() != '{') text += ',';
-    json_text::append(text, name);
-    text += ':';
-  }
-};
 
 /// One level deep, in which a size has a column for each axis.
 class CsvRow final : public Row {
@@ -76,9 +21,7 @@ class CsvRow final : public Row {
     if (is_header_) {
       text_ += name;
     } else if (const auto* string = std::get_if<std::string_view>(&cell)) {
-      const bool looks_like_a_formula = string->find_first_of("=+-@\t\r") == 0;
-      text_ +=
-          (looks_like_a_formula ? "\"'" : "\"") + boost::replace_all_copy(std::string(*string), "\"", "\"\"") + '"';
+      csv::append_text(text_, *string);
     } else {
       append_cell(text_, cell);
     }
@@ -137,14 +80,15 @@ void add_kernel(Row& row, const Report& report, const KernelResult& kernel) {
   add_usage(row, report, kernel.usage);
 }
 
-std::string with_counters(JsonRow& row, const Report& report, const Usage& usage) {
-  row.open_group("counters");
-  for (std::size_t i = 0; i < kCounterCount; ++i) {
-    const auto counter = static_cast<Counter>(i);
-    if (mode_counts(report.settings.mode, counter)) row.add(kCounterNames[i], usage.activity.counters[counter]);
-  }
-  row.close_group();
-  return std::move(row.text) + '}';
+std::string with_counts(JsonRow& row, const Report& report, const Usage& usage) {
+  add_counts(row, report.settings.mode, usage.activity);
+  return row.finish();
+}
+
+void add_naming(Row& row, const Annotation& annotation) {
+  row.add("name", std::string_view(annotation.name));
+  if (!annotation.domain.empty()) row.add("domain", std::string_view(annotation.domain));
+  row.add("thread", cell_of(annotation.thread));
 }
 
 void write_csv_row(const Report& report, const KernelResult& kernel, bool is_header, std::ostream& out) {
@@ -158,7 +102,13 @@ void write_csv_row(const Report& report, const KernelResult& kernel, bool is_hea
 std::string kernel_json(const Report& report, const KernelResult& kernel) {
   JsonRow row;
   add_kernel(row, report, kernel);
-  return with_counters(row, report, kernel.usage);
+  const KernelRun& run = kernel.run;
+  row.add("end_ns", if_timed(report, run.end_ns));
+  row.add("mangled_name", std::string_view(run.mangled_name));
+  row.add("function", if_timed(report, cell_of(run.function)));
+  row.add("static_shared_bytes", cell_of(run.static_shared_bytes));
+  row.add("local_bytes", cell_of(run.local_bytes));
+  return with_counts(row, report, kernel.usage);
 }
 
 std::string stream_json(const Report& report, std::uint32_t id, const Usage& usage) {
@@ -166,7 +116,31 @@ std::string stream_json(const Report& report, std::uint32_t id, const Usage& usa
   row.add("id", cell_of(id));
   row.add("kernels", cell_of(usage.launches));
   add_usage(row, report, usage);
-  return with_counters(row, report, usage);
+  return with_counts(row, report, usage);
+}
+
+std::string range_json(const Report& report, const NamedRange& range) {
+  const Annotation& annotation = range.annotation;
+  JsonRow row;
+  row.add("id", cell_of(&range - report.ranges.data() + 1));
+  row.add("kind", kRangeKindNames.at(static_cast<std::size_t>(annotation.kind)));
+  add_naming(row, annotation);
+  if (annotation.parent != 0) row.add("parent", cell_of(annotation.parent));
+  row.add("start_ns", if_timed(report, annotation.start_ns));
+  row.add("end_ns", if_timed(report, cell_of(range.end_ns)));
+  row.add_json("ended", range.end_ns ? "true" : "false");
+  row.add_array("kernels", range.kernels, [](KernelId id) { return std::to_string(id); });
+  if (range.kernels.empty()) return row.finish();
+  const Usage usage = report.usage_of(range);
+  add_usage(row, report, usage);
+  return with_counts(row, report, usage);
+}
+
+std::string mark_json(const Report& report, const Annotation& mark) {
+  JsonRow row;
+  add_naming(row, mark);
+  row.add("time_ns", if_timed(report, mark.start_ns));
+  return row.finish();
 }
 
 void write_csv(const Report& report, std::ostream& out) {

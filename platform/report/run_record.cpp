@@ -50,7 +50,13 @@ void JournalReader::take(const journal::Entry& entry) {
                    }
                    process.totals = event.totals;
                  },
-                 [&](const journal::CostGrew& event) { process.kernels.at(event.kernel).cost = event.cost; },
+                 [&](const journal::CostGrew& event) {
+                   KernelCost& cost = process.kernels.at(event.kernel).cost;
+                   InstanceCounts instances = std::move(cost.instances);
+                   cost = event.cost;
+                   cost.instances = std::move(instances);
+                 },
+                 [&](const FunctionProfile& event) { process.functions[event.id] = event; },
                  [&](const journal::Progressed& event) {
                    process.totals = event.totals;
                    process.warp_instructions = event.warp_instructions;

@@ -29,6 +29,7 @@ struct NamedRange {
 /// One process's use of its GPU.
 struct ProcessRecord {
   std::map<KernelId, FinishedKernel> kernels;
+  std::map<std::uint32_t, FunctionProfile> functions;
   std::multiset<std::string> running;  // By name.
   std::vector<NamedRange> ranges;
   std::vector<Annotation> marks;

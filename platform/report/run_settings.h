@@ -16,6 +16,7 @@ struct RunSettings {
   GpuConfig gpu;
   Mode mode = Mode::timed;
   std::optional<Cycle> max_cycles;
+  bool counts_instances = false;
   std::filesystem::path journal;
 
   /// Empty unless this process runs under `warpline run`. Throws if the journal cannot be read.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "warpline/report/views.h"
 #include "warpline/report/wording.h"
+#include "warpline/report/writers.h"
 
 namespace warpline {
 namespace {

@@ -31,7 +31,9 @@ class Script final : public isa::Kernel {
   explicit Script(std::vector<ScriptLine> script_lines, unsigned warp_width = 32);
 
   [[nodiscard]] const isa::KernelInfo& info() const override { return details; }
-  [[nodiscard]] std::vector<isa::ListingLine> listing() const override { return std::vector<isa::ListingLine>(lines.size()); }
+  [[nodiscard]] std::vector<isa::ListingLine> listing() const override {
+    return std::vector<isa::ListingLine>(lines.size());
+  }
   [[nodiscard]] std::unique_ptr<isa::Grid> launch(const isa::LaunchShape& shape, std::vector<std::byte> /*arguments*/,
                                                   isa::Environment& /*environment*/) const override {
     return grid(shape.block.count());

@@ -32,8 +32,8 @@ class SmBench final : public sc_core::sc_module, private BlockSource {
     const unsigned threads = warps * config.resources.warp_width;
     const auto grid = script.grid(threads);
     profile.emplace(1, script);
-    launch_ = {chip.ledger.open(&*profile), &script.details, grid.get(), config.resources.footprint(threads, 16, shared_bytes),
-               2};
+    launch_ = {chip.ledger.open(&*profile), &script.details, grid.get(),
+               config.resources.footprint(threads, 16, shared_bytes), 2};
     sc_core::sc_start(1, sc_core::SC_US);
     started = now();
     to_sm_->start_block(launch_, 0);

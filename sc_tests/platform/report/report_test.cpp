@@ -7,8 +7,8 @@
 
 #include "warpline/config/config_file.h"
 #include "warpline/report/journal.h"
-#include "warpline/report/views.h"
 #include "warpline/report/wording.h"
+#include "warpline/report/writers.h"
 #include "warpline/test_support/scratch_folder.h"
 
 namespace warpline {

@@ -61,13 +61,18 @@ std::optional<Words> read_special_register(std::string_view name, Decoder& decod
     const Words word = builder.temporaries(1);
     const bool differs_by_lane = name.starts_with("%tid") || name.starts_with("%lane");
     const auto operation = differs_by_lane ? isa::Operation::thread_index : isa::Operation::move;
-    builder.emit({.handlers = &kReadSpecial, .cost = "s", .operation = operation, .results = word, .mode = detail_bits(*which)});
+    builder.emit(
+        {.handlers = &kReadSpecial, .cost = "s", .operation = operation, .results = word, .mode = detail_bits(*which)});
     return Words{word[0], kZero};
   }
   if (const auto which = position_of(name, "%clock|%clock64|%clock_hi|%globaltimer|%globaltimer_lo|%globaltimer_hi")) {
     const Words time = builder.temporaries(2);
     const auto clock = static_cast<std::uint32_t>(*which < 3 ? Clock::cycles : Clock::nanoseconds);
-    builder.emit({.kind = Node::effect, .handlers = &kReadClock, .operation = isa::Operation::move, .results = time, .mode = detail_bits(clock)});
+    builder.emit({.kind = Node::effect,
+                  .handlers = &kReadClock,
+                  .operation = isa::Operation::move,
+                  .results = time,
+                  .mode = detail_bits(clock)});
     return name.ends_with("_hi") ? Words{time[1], kZero} : time;
   }
   return std::nullopt;

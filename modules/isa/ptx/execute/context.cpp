@@ -15,7 +15,8 @@ std::string Context::describe(const Op& op, unsigned lane) const {
       origin.source_line == 0 ? "" : fmt::format(" ({}:{})", origin.source_file, origin.source_line);
   return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}): '{}' at {}:{}{}",
                      isa::demangled(program.info.name), block.position()[0], block.position()[1], block.position()[2],
-                     thread(0), thread(1), thread(2), origin.text_on_one_line(), program.file_name, origin.line, source);
+                     thread(0), thread(1), thread(2), origin.text_on_one_line(), program.file_name, origin.line,
+                     source);
 }
 
 void Context::fault(isa::FaultKind kind, const Op& op, unsigned lane, std::string_view what) const {

@@ -21,7 +21,8 @@ Operation control_operation(const Node& node) {
 /// Of one step of a sequence. One that branches refines a guess with multiply-adds, and the others only scale.
 Operation step_operation(const Node& node, Unit unit) {
   const bool refines = node.cost.find('c') != Cost::npos;
-  if (unit == Unit::special) return node.operation == Operation::conversion ? Operation::conversion : Operation::special;
+  if (unit == Unit::special)
+    return node.operation == Operation::conversion ? Operation::conversion : Operation::special;
   if (unit == Unit::fp64) return refines ? Operation::dfma : Operation::fp64_other;
   if (unit == Unit::fp32) return refines ? Operation::ffma : Operation::fmul;
   return unit == Unit::fp16 ? Operation::fp16_other : Operation::integer;

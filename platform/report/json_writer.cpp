@@ -3,8 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "warpline/config/parameter_table.h"
+#include "warpline/report/counts_json.h"
 #include "warpline/report/rows.h"
-#include "warpline/report/views.h"
+#include "warpline/report/writers.h"
 
 namespace warpline {
 namespace {
@@ -33,31 +34,6 @@ void remove_nulls(Json& value) {
 std::string dump(Json value, int indent = -1) {
   remove_nulls(value);
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
-void add_naming(Json& object, const Annotation& annotation) {
-  object["name"] = annotation.name;
-  if (!annotation.domain.empty()) object["domain"] = annotation.domain;
-  object["thread"] = annotation.thread;
-}
-
-Json range_object(const Report& report, const NamedRange& range) {
-  constexpr std::array kKinds{"push_pop", "start_end", "profiler"};
-  Json object{{"id", &range - report.ranges.data() + 1}, {"kind", kKinds.at(static_cast<int>(range.annotation.kind))}};
-  add_naming(object, range.annotation);
-  if (range.annotation.parent != 0) object["parent"] = range.annotation.parent;
-  object["start_ns"] = if_timed(report, range.annotation.start_ns);
-  object["end_ns"] = if_timed(report, or_null(range.end_ns));
-  object["ended"] = range.end_ns.has_value();
-  object["kernels"] = range.kernels;
-  return object;
-}
-
-Json mark_object(const Report& report, const Annotation& mark) {
-  Json object;
-  add_naming(object, mark);
-  object["time_ns"] = if_timed(report, mark.start_ns);
-  return object;
 }
 
 Json gpu_object(GpuConfig gpu) {
@@ -107,8 +83,9 @@ void write_json(const Report& report, std::ostream& out) {
   write_array(out, "kernels", report.kernels, [&](const auto& kernel) { return kernel_json(report, kernel); });
   write_array(out, "streams", report.streams,
               [&](const auto& stream) { return stream_json(report, stream.first, stream.second); });
-  write_array(out, "ranges", report.ranges, [&](const NamedRange& range) { return dump(range_object(report, range)); });
-  write_array(out, "marks", report.marks, [&](const Annotation& mark) { return dump(mark_object(report, mark)); });
+  write_array(out, "ranges", report.ranges, [&](const NamedRange& range) { return range_json(report, range); });
+  write_array(out, "marks", report.marks, [&](const Annotation& mark) { return mark_json(report, mark); });
+  write_array(out, "functions", report.functions, function_json);
   out << "\n}\n";
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <ostream>
+#include <string_view>
 
 #include "warpline/report/report.h"
 
 namespace warpline {
 
-/// report.json.
+inline constexpr std::string_view kRecordFile = "report.json";
+
+/// The record, from which every view can be made again.
 void write_json(const Report& report, std::ostream& out);
 
 /// kernels.csv: a row for each launch, with an empty cell for what is unknown.

@@ -1,0 +1,1 @@
+warpline_library(views PUBLIC warpline::report PRIVATE fmt::fmt)

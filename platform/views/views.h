@@ -1,0 +1,30 @@
+// The files that show a run's results. Each is a function of the Report alone.
+#pragma once
+
+#include <filesystem>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpline/report/report.h"
+
+namespace warpline {
+
+struct View {
+  std::string_view file;
+  void (*write)(const Report&, std::ostream&);
+  /// Whether the report has what it shows.
+  bool (*applies)(const Report&) = [](const Report&) { return true; };
+};
+
+using Views = std::vector<const View*>;
+
+/// Each name is a view's file, or the start of some up to a '.' or '_'; or `none`. No name at all means every view.
+/// Throws ConfigError for any other.
+Views choose_views(const std::vector<std::string>& names = {});
+
+/// Writes those that apply.
+void write_views(const Report& report, const Views& views, const std::filesystem::path& folder);
+
+}  // namespace warpline
