@@ -79,7 +79,7 @@ enum class Scope : std::uint8_t { gpu, sm, sub_core, slice, channel };
 
 #define WARPLINE_ACCESS_COUNTS(X) \
   X(instructions) /* That have a lane in this space. */ \
-  X(bytes)        /* Summed over lanes. */ \
+  X(bytes)        /* Each once, however many lanes want it. In shared memory, summed over lanes. */ \
   X(wavefronts)   /* Passes through the load/store pipeline. */ \
   X(conflicts)    /* Of shared memory: the passes beyond those that so many bytes need. */
 

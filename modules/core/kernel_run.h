@@ -14,9 +14,9 @@ namespace warpline {
 struct KernelRun {
   KernelId id = kNoKernel;
   std::string name;  // Demangled.
-  std::string mangled_name;
-  std::uint32_t function = 0;         // The id of its CodeProfile,
-  std::shared_ptr<CodeProfile> code;  // which only the GPU's own observers get.
+  std::string mangled_name = {};
+  std::uint32_t function = 0;                   // The id of its CodeProfile,
+  std::shared_ptr<CodeProfile> code = nullptr;  // which only the GPU's own observers get.
   std::uint32_t stream = 0;
   isa::Dim3 grid;
   isa::Dim3 block;

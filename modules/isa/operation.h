@@ -11,8 +11,9 @@ namespace warpline::isa {
 #define WARPLINE_OPERATIONS(X) \
   X(integer)          /* Arithmetic, logic, compares and selects. */ \
   X(integer_multiply) \
-  X(move)             /* Also reads of special registers, except: */ \
-  X(thread_index)     /* those that differ from lane to lane. */ \
+  X(move) \
+  X(thread_index)     /* A read of a special register that differs from lane to lane, */ \
+  X(special_register) /* or of another but the clock. */ \
   X(conversion) \
   X(special)          /* Transcendentals, and the first guess of a division or root. */ \
   X(fadd) X(fmul) X(ffma) X(fp32_other) \

@@ -102,7 +102,8 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
   const auto uses = [&](Space space) { return access.lanes_in(space) != 0; };
   if (uses(Space::shared)) {
     run.shared_passes = shared_passes(run.begin->action, access, config_.shared_banks);
-    count_access(warp, Space::shared, run.shared_passes);
+    const unsigned lanes = std::popcount(access.lanes_in(Space::shared));
+    count_access(warp, Space::shared, {run.shared_passes, lanes * access.bytes});
   }
   if (uses(Space::constant)) count_access(warp, Space::constant, trace_lines(warp, run, access, Space::constant));
   if (uses(Space::local)) count_access(warp, Space::local, trace_local(warp, run));
@@ -113,7 +114,7 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
 }
 
 // A warp's lanes are interleaved word by word, so lanes that use the same variable coalesce.
-unsigned Executor::trace_local(Warp& warp, TracedRun& run) {
+Executor::Traffic Executor::trace_local(Warp& warp, TracedRun& run) {
   const isa::MemoryAccess& access = step_.access;
   const SmResources& sm = config_.resources;
   const std::uint64_t row_bytes = sm.warp_width * kWordBytes;
@@ -125,21 +126,22 @@ unsigned Executor::trace_local(Warp& warp, TracedRun& run) {
   const std::uint64_t warp_offset = warp_number * warp_rows * row_bytes;
 
   isa::MemoryAccess word{.lanes = access.lanes, .bytes = std::min<std::uint8_t>(access.bytes, kWordBytes)};
-  unsigned passes = 0;
+  Traffic traffic;
   for (unsigned part = 0; part < access.bytes; part += kWordBytes) {
     for_each_bit(access.lanes_in(Space::local), [&](unsigned lane) {
       const std::uint64_t offset = access.address_of(lane) + part;
       const std::uint64_t at = warp_offset + offset / kWordBytes * row_bytes + lane * kWordBytes + offset % kWordBytes;
       word.address[lane] = base + (at < area_bytes ? at : at % area_bytes);
     });
-    passes += trace_lines(warp, run, word, Space::local);
+    const Traffic words = trace_lines(warp, run, word, Space::local);
+    traffic = {traffic.passes + words.passes, traffic.bytes + words.bytes};
   }
-  return passes;
+  return traffic;
 }
 
-unsigned Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
+Executor::Traffic Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, Space space) {
   const isa::LaneMask lanes = access.lanes_in(space);
-  unsigned passes = 0;
+  Traffic traffic;
   for (const Coalescer::Line& line : coalescer_.lines(access, lanes)) {
     unsigned turns = 1;
     if (space == Space::constant) {
@@ -150,23 +152,24 @@ unsigned Executor::trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAcce
     TracedLine& traced = warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
     if (run.begin->action == isa::Action::prefetch) traced.halves = whole_line_;
     ++run.lines;
-    passes += space == Space::constant ? turns : 1;
+    traffic.passes += space == Space::constant ? turns : 1;
+    traffic.bytes += std::popcount(traced.halves[0]) + std::popcount(traced.halves[1]);
   }
-  return passes;
+  return traffic;
 }
 
-inline void Executor::count_access(const Warp& warp, Space space, unsigned passes) {
+inline void Executor::count_access(const Warp& warp, Space space, Traffic traffic) {
   const isa::Instruction& instruction = *step_.begin;
   const AccessType type = access_type(access_kind(instruction.action, space), space, instruction.operation);
-  const unsigned bytes = std::popcount(step_.access.lanes_in(space)) * step_.access.bytes;
+  const unsigned passes = traffic.passes;
   count(warp, [&](Counters& counters) {
     ++counters[kAccessCounters(type, AccessCount::instructions)];
-    counters[kAccessCounters(type, AccessCount::bytes)] += bytes;
+    counters[kAccessCounters(type, AccessCount::bytes)] += traffic.bytes;
     counters[kAccessCounters(type, AccessCount::wavefronts)] += passes;
     if (space == Space::constant) counters[Counter::constant_requests] += passes;
     if (space != Space::shared) return;
     const unsigned each = instruction.action == isa::Action::atomic ? 2 : 1;  // It reads, then writes.
-    const unsigned needed = each * divide_up(bytes, config_.shared_banks * kWordBytes);
+    const unsigned needed = each * divide_up(traffic.bytes, config_.shared_banks * kWordBytes);
     counters[kAccessCounters(type, AccessCount::conflicts)] += passes - std::min(passes, needed);
     ++counters[Counter::shared_accesses];
     counters[Counter::shared_wavefronts] += passes;

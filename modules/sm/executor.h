@@ -24,15 +24,20 @@ class Executor {
   [[nodiscard]] const isa::Step& last_step() const { return step_; }
 
  private:
+  /// Of one access in one space.
+  struct Traffic {
+    unsigned passes = 0;  // Through the load/store pipeline.
+    unsigned bytes = 0;
+  };
+
   /// Runs each of `wanting` until it gives way or must stop. Returns the warps for another round.
   isa::WarpMask run_round(ResidentBlock& block, isa::WarpMask wanting, Counters& counters);
   void execute(Warp& warp, Counters& counters);
   void count_rare_events(const Warp& warp);
   void trace_access(Warp& warp, TracedRun& run);
-  // These two give the passes that the load/store pipeline will make.
-  unsigned trace_local(Warp& warp, TracedRun& run);
-  unsigned trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, isa::Space space);
-  void count_access(const Warp& warp, isa::Space space, unsigned passes);
+  Traffic trace_local(Warp& warp, TracedRun& run);
+  Traffic trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, isa::Space space);
+  void count_access(const Warp& warp, isa::Space space, Traffic traffic);
   template <typename Add>
   void count(const Warp& warp, const Add& add) {
     chip_.ledger.count(warp.kernel, sm_index_ * config_.resources.sub_cores + warp.sub_core, add);

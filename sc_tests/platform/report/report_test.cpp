@@ -66,7 +66,7 @@ class ReportTest : public testing::Test {
   [[nodiscard]] json report() const { return json::parse(view(write_json)); }
 
   test::ScratchFolder folder;
-  RunSettings settings{load_config("v100"), Mode::timed, std::nullopt, folder.path() / "journal"};
+  RunSettings settings{load_config("v100"), Mode::timed, std::nullopt, false, folder.path() / "journal"};
 };
 
 TEST_F(ReportTest, SettingsReachTheSimulatingProcess) {

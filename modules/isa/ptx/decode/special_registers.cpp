@@ -60,7 +60,7 @@ std::optional<Words> read_special_register(std::string_view name, Decoder& decod
   if (const auto which = position_of(name, kNames)) {
     const Words word = builder.temporaries(1);
     const bool differs_by_lane = name.starts_with("%tid") || name.starts_with("%lane");
-    const auto operation = differs_by_lane ? isa::Operation::thread_index : isa::Operation::move;
+    const auto operation = differs_by_lane ? isa::Operation::thread_index : isa::Operation::special_register;
     builder.emit(
         {.handlers = &kReadSpecial, .cost = "s", .operation = operation, .results = word, .mode = detail_bits(*which)});
     return Words{word[0], kZero};

@@ -4,7 +4,6 @@ namespace warpline::ptx {
 namespace {
 
 using isa::Operation;
-using isa::Unit;
 
 Operation memory_operation(const Node& node, bool is_reduction) {
   if (node.operation == Operation::surface) return Operation::surface;
@@ -19,26 +18,26 @@ Operation control_operation(const Node& node) {
 }
 
 /// Of one step of a sequence. One that branches refines a guess with multiply-adds, and the others only scale.
-Operation step_operation(const Node& node, Unit unit) {
+Operation step_operation(const Node& node, isa::Unit unit) {
   const bool refines = node.cost.find('c') != Cost::npos;
-  if (unit == Unit::special)
+  if (unit == isa::Unit::special)
     return node.operation == Operation::conversion ? Operation::conversion : Operation::special;
-  if (unit == Unit::fp64) return refines ? Operation::dfma : Operation::fp64_other;
-  if (unit == Unit::fp32) return refines ? Operation::ffma : Operation::fmul;
-  return unit == Unit::fp16 ? Operation::fp16_other : Operation::integer;
+  if (unit == isa::Unit::fp64) return refines ? Operation::dfma : Operation::fp64_other;
+  if (unit == isa::Unit::fp32) return refines ? Operation::ffma : Operation::fmul;
+  return unit == isa::Unit::fp16 ? Operation::fp16_other : Operation::integer;
 }
 
 }  // namespace
 
-Operation operation_of(const Node& node, Unit unit, bool is_reduction) {
+Operation operation_of(const Node& node, isa::Unit unit, bool is_reduction) {
   if (node.group == Collective::shuffle) return Operation::shuffle;
-  if (node.group > Collective::shuffle || unit == Unit::tensor) return Operation::vote;
-  if (unit == Unit::load_store) return memory_operation(node, is_reduction);
-  if (unit == Unit::control) return control_operation(node);
+  if (node.group > Collective::shuffle || unit == isa::Unit::tensor) return Operation::vote;
+  if (unit == isa::Unit::load_store) return memory_operation(node, is_reduction);
+  if (unit == isa::Unit::control) return control_operation(node);
 
   const Operation own = node.operation.value_or(Operation::integer);
-  if (own == Operation::integer && unit == Unit::fp32) return Operation::integer_multiply;
-  const bool approximates = unit == Unit::special && own >= Operation::fadd;
+  if (own == Operation::integer && unit == isa::Unit::fp32) return Operation::integer_multiply;
+  const bool approximates = unit == isa::Unit::special && own >= Operation::fadd;
   return node.cost.size() > 1 || approximates ? step_operation(node, unit) : own;
 }
 
