@@ -73,7 +73,7 @@ TEST_F(ReportTest, SettingsReachTheSimulatingProcess) {
   unsetenv(kJournalVariable);
   EXPECT_FALSE(RunSettings::from_environment());
 
-  settings = {load_config("rtx3090", {"clocks.core_mhz=999.123456789"}), Mode::functional, 1ULL << 60,
+  settings = {load_config("rtx3090", {"clocks.core_mhz=999.123456789"}), Mode::functional, 1ULL << 60, true,
               settings.journal};
   settings.start_journal();
   setenv(kJournalVariable, settings.journal.c_str(), 1);
@@ -81,6 +81,7 @@ TEST_F(ReportTest, SettingsReachTheSimulatingProcess) {
   EXPECT_EQ(config_to_yaml(received.gpu), config_to_yaml(settings.gpu));
   EXPECT_EQ(received.mode, Mode::functional);
   EXPECT_EQ(received.max_cycles, 1ULL << 60);
+  EXPECT_TRUE(received.counts_instances);
   EXPECT_EQ(received.journal, settings.journal);
 }
 
