@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "warpline/cli/console.h"
+#include "warpline/cli/metrics_command.h"
 #include "warpline/cli/nvcc.h"
 #include "warpline/cli/run.h"
 #include "warpline/config/config_file.h"
@@ -46,6 +47,8 @@ class CommandLine {
     run_->add_option("--mode", mode_, "timed (default), or functional: results only")
         ->check(CLI::IsMember({"timed", "functional"}));
     run_->add_option("--max-cycles", max_cycles_, "Stop after this many core cycles")->type_name("N");
+    add_repeated(*run_, "--metrics", metric_lists_, "A,B", "Also report these, from `warpline metrics`, or all");
+    add_metrics_file_option(*run_);
     add_views_option(*run_);
     run_->add_option("--out", out_, "Where results go (default: a new folder under warpline-out/)")->type_name("DIR");
 
@@ -53,6 +56,14 @@ class CommandLine {
     add_gpu_options(*build_);
     add_gpu_options(*config_);
     config_->add_option("GPU", gpu_, "The same as --gpu")->excludes("--gpu");
+
+    add_gpu_options(*metrics_);
+    add_metrics_file_option(*metrics_);
+    metrics_->add_option("WORDS", query_.words, "Only the metrics with all of these in their name or description");
+    metrics_->add_option("--format", query_.format, "text (default), names or json")
+        ->check(CLI::IsMember({"text", "names", "json"}));
+    metrics_->add_flag("--suffixes", query_.every_suffix, "With every roll-up and sub-metric");
+    metrics_->add_flag("--inputs", query_.inputs, "The counters and other names that formulas start from");
   }
 
   Ending execute(Command words) {
@@ -67,13 +78,16 @@ class CommandLine {
       list_gpus();
     } else if (*config_) {
       fmt::print("{}", config_to_yaml(gpu()));
+    } else if (*metrics_) {
+      list_metrics(load_catalog(gpu(), Mode::timed, metric_files_), query_);
     } else if (*build_) {
       if (command.empty()) throw std::runtime_error("name the build command, as in `warpline build -- make`");
       return run_build(command, gpu());
     } else if (*run_) {
       const RunSettings settings = run_settings();
       if (command.empty()) throw std::runtime_error("name a program, as in `warpline run -- ./sgemm`");
-      return run_program(command, settings, choose_views(views_), out_);
+      const MetricSet metrics = choose_metrics(load_catalog(settings.gpu, settings.mode, metric_files_), metric_lists_);
+      return run_program(command, settings, metrics, choose_views(views_), out_);
     } else {
       throw std::runtime_error("name a command.\n" + app_.help());
     }
@@ -85,12 +99,21 @@ class CommandLine {
   void add_gpu_options(CLI::App& command) {
     command.add_option("--gpu", gpu_, fmt::format("A name from `warpline gpus`, or a YAML file (default: {})", gpu_))
         ->type_name("GPU");
+    add_repeated(command, "--set", overrides_, "KEY=VALUE", "Change a key from `warpline config`");
+  }
+
+  void add_metrics_file_option(CLI::App& command) {
+    add_repeated(command, "--metrics-file", metric_files_, "FILE", "Define metrics, as in rocprofiler's metrics.xml");
+  }
+
+  /// Each value is kept whole, whatever commas or brackets it has.
+  static void add_repeated(CLI::App& command, const char* name, std::vector<std::string>& values, const char* type,
+                           const std::string& help) {
     command
         .add_option_function<std::string>(
-            "--set", [this](const std::string& text) { overrides_.push_back(text); },
-            "Change a key from `warpline config`; may be repeated")
+            name, [&values](const std::string& text) { values.push_back(text); }, help + "; may be repeated")
         ->trigger_on_parse()
-        ->type_name("KEY=VALUE");
+        ->type_name(type);
   }
 
   void add_views_option(CLI::App& command) {
@@ -130,11 +153,15 @@ class CommandLine {
   CLI::App* build_ = app_.add_subcommand("build", "Run a build so that nvcc's output can run on Warpline");
   CLI::App* gpus_ = app_.add_subcommand("gpus", "List the shipped GPUs");
   CLI::App* config_ = app_.add_subcommand("config", "Print every key of a GPU, with its meaning and range");
+  CLI::App* metrics_ = app_.add_subcommand("metrics", "List and search the metrics, with their units and formulas");
 
   std::string gpu_{kDefaultGpu};
   std::vector<std::string> overrides_;
   std::string mode_;
   std::optional<std::string> max_cycles_;
+  std::vector<std::string> metric_lists_;
+  std::vector<std::string> metric_files_;
+  MetricsQuery query_;
   std::vector<std::string> views_;
   std::string out_;
 };

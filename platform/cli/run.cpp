@@ -142,9 +142,10 @@ class Run {
 
 }  // namespace
 
-Ending run_program(const Command& command, RunSettings settings, const Views& views, const fs::path& out) {
+Ending run_program(const Command& command, RunSettings settings, const MetricSet& metrics, const Views& views,
+                   const fs::path& out) {
   const Program program(command);
-  const MetricSet metrics(settings.gpu, settings.mode);
+  settings.counts_instances = metrics.needs_instances();
   const fs::path folder = output_folder(out, program);
   settings.journal = fs::absolute(folder) / fmt::format("journal-{}.jsonl", getpid());
   settings.start_journal();

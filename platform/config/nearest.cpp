@@ -3,19 +3,21 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace warpline {
 namespace {
 
-/// Levenshtein distance, with the case of `typed` ignored.
+/// Levenshtein distance, with case ignored.
 std::size_t edit_distance(std::string_view typed, std::string_view name) {
   std::vector<std::size_t> row(name.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const unsigned char letter : typed) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (std::tolower(letter) == name[i - 1] ? 0 : 1);
+      const std::size_t replaced =
+          diagonal + (std::tolower(letter) == std::tolower(static_cast<unsigned char>(name[i - 1])) ? 0 : 1);
       diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
     }
   }
@@ -25,11 +27,20 @@ std::size_t edit_distance(std::string_view typed, std::string_view name) {
 }  // namespace
 
 std::string nearest_name(std::string_view typed, const std::vector<std::string>& candidates) {
+  return nearest_names(typed, candidates, 1).front();
+}
+
+std::vector<std::string> nearest_names(std::string_view typed, const std::vector<std::string>& candidates,
+                                       std::size_t count) {
   // People leave off a section or a unit: "core_mhz", "l2.size". That is many edits, but no doubt.
-  const auto distance = [typed](const std::string& name) {
-    return std::pair(name.find(typed) == std::string::npos, edit_distance(typed, name));
-  };
-  return std::ranges::min(candidates, {}, distance);
+  std::vector<std::tuple<bool, std::size_t, std::size_t>> ranking;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    ranking.emplace_back(candidates[i].find(typed) == std::string::npos, edit_distance(typed, candidates[i]), i);
+  }
+  std::ranges::sort(ranking);
+  std::vector<std::string> names(std::min(count, ranking.size()));
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = candidates[std::get<2>(ranking[i])];
+  return names;
 }
 
 }  // namespace warpline

@@ -3,104 +3,159 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
-#include <cctype>
+#include <array>
 #include <charconv>
-#include <cmath>
 
 #include "warpline/core/parameters.h"
 
-namespace warpline {
+namespace warpline::metrics {
+namespace {
 
-class Expression::Parser {
+constexpr unsigned kMaxNesting = 100;
+
+struct Function {
+  std::string_view name;
+  Operation operation;
+};
+
+constexpr std::array kFunctions{
+    Function{"sum", Operation::sum},
+    Function{"avr", Operation::average},
+    Function{"min", Operation::minimum},
+    Function{"max", Operation::maximum},
+    Function{"greatest", Operation::greatest},
+    Function{"least", Operation::least},
+    Function{"first_known", Operation::first_known},
+    Function{"floor", Operation::floor},
+    Function{"ceil", Operation::ceil},
+};
+
+bool starts_name(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_';
+}
+bool starts_number(char letter) { return (letter >= '0' && letter <= '9') || letter == '.'; }
+
+std::string_view leading_name(std::string_view text) {
+  if (text.empty() || !starts_name(text.front())) return {};
+  const auto in_name = [](char letter) { return starts_name(letter) || starts_number(letter); };
+  return {text.begin(), std::ranges::find_if_not(text, in_name)};
+}
+
+class Parser {
  public:
-  Parser(std::string_view text, const Resolver& resolve) : rest_(text), resolve_(resolve) {}
+  explicit Parser(std::string_view text) : rest_(text) { terms_.reserve(8); }
 
-  std::vector<Step> parse() && {
+  std::vector<Term> parse() && {
     sum();
     if (!rest_.empty()) fail("an operator");
-    return std::move(steps_);
+    return std::move(terms_);
   }
 
  private:
-  void sum() { chain("+-", &Parser::product); }
-  void product() { chain("*/", &Parser::operand); }
+  void sum() { chain(&Parser::product, '+', Operation::add, '-', Operation::subtract); }
+  void product() { chain(&Parser::operand, '*', Operation::multiply, '/', Operation::divide); }
 
-  /// Parts joined by any of `operators`, grouped from the left.
-  void chain(std::string_view operators, void (Parser::*part)()) {
+  /// Parts joined by either of two operators, grouped from the left.
+  void chain(void (Parser::*part)(), char symbol, Operation operation, char inverse_symbol, Operation inverse) {
     (this->*part)();
-    while (const char symbol = take_one_of(operators)) {
+    for (bool direct = false; (direct = take(symbol)) || take(inverse_symbol);) {
       (this->*part)();
-      steps_.push_back({.kind = static_cast<Step::Kind>(symbol)});
+      apply(direct ? operation : inverse);
     }
   }
 
   void operand() {
-    if (take_one_of("(")) {
+    if (++nesting_ > kMaxNesting) throw ConfigError("the expression is nested too deeply");
+    if (take('(')) {
       sum();
-      if (!take_one_of(")")) fail("')'");
-    } else if (!rest_.empty() && std::isalpha(static_cast<unsigned char>(rest_.front()))) {
-      name();
-    } else {
+      expect(')');
+    } else if (take('-')) {
+      operand();
+      apply(Operation::negate);
+    } else if (const std::string_view word = take_name(); word.empty()) {
       number();
+    } else if (take('(')) {
+      call(word);
+    } else if (take('[')) {
+      sum();
+      expect(']');
+      apply(Operation::instance, word);
+    } else {
+      terms_.push_back({.kind = Term::name, .word = word});
     }
+    --nesting_;
   }
 
-  void name() {
-    const auto in_name = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '.'; };
-    const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, in_name));
-    steps_.push_back({.kind = Step::input, .index = resolve_(word)});
-    rest_.remove_prefix(word.size());
+  void call(std::string_view name) {
+    const auto function = std::ranges::find(kFunctions, name, &Function::name);
+    if (function == kFunctions.end()) {
+      std::string known;
+      for (const Function& other : kFunctions) (known += known.empty() ? "" : ", ") += other.name;
+      throw ConfigError(fmt::format("unknown function {}. There are {}.", name, known));
+    }
+    const Operation operation = function->operation;
+    std::string_view counter;
+    if (takes_instances(operation)) {
+      counter = take_name();
+      if (counter.empty() || !take(',')) fail(fmt::format("the form {}(COUNTER, INSTANCES)", name));
+    }
+    sum();
+    if (!takes_two_numbers(operation)) apply(operation, counter);
+    while (takes_two_numbers(operation) && take(',')) {
+      sum();
+      apply(operation);
+    }
+    expect(')');
   }
 
   void number() {
     double value = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     if (error != std::errc{}) fail("a number, a name or '('");
-    steps_.push_back({.kind = Step::number, .value = value});
+    terms_.push_back({.kind = Term::number, .value = value});
     rest_.remove_prefix(end - rest_.data());
   }
 
-  /// Skips white space. Gives 0 if what follows is not among `symbols`.
-  char take_one_of(std::string_view symbols) {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
-    if (rest_.find_first_of(symbols) != 0) return 0;
-    const char symbol = rest_.front();
+  void apply(Operation operation, std::string_view counter = {}) {
+    terms_.push_back({.kind = Term::apply, .operation = operation, .word = counter});
+  }
+
+  void skip_space() {
+    while (!rest_.empty() && static_cast<unsigned char>(rest_.front()) <= ' ') rest_.remove_prefix(1);
+  }
+
+  std::string_view take_name() {
+    skip_space();
+    const std::string_view word = leading_name(rest_);
+    rest_.remove_prefix(word.size());
+    return word;
+  }
+
+  bool take(char symbol) {
+    skip_space();
+    if (!rest_.starts_with(symbol)) return false;
     rest_.remove_prefix(1);
-    return symbol;
+    return true;
+  }
+
+  void expect(char symbol) {
+    if (!take(symbol)) fail(fmt::format("'{}'", symbol));
   }
 
   [[noreturn]] void fail(std::string_view expected) const {
     throw ConfigError(rest_.empty() ? fmt::format("expected {} at the end", expected)
-                                    : fmt::format("expected {} at '{}'", expected, rest_));
+                                    : fmt::format("expected {} at '{:.60}'", expected, rest_));
   }
 
   std::string_view rest_;
-  const Resolver& resolve_;
-  std::vector<Step> steps_;
+  unsigned nesting_ = 0;
+  std::vector<Term> terms_;
 };
 
-Expression::Expression(std::string_view text, const Resolver& resolve) : steps_(Parser(text, resolve).parse()) {}
+}  // namespace
 
-Value Expression::evaluate(std::span<const Value> inputs) const {
-  boost::container::small_vector<double, 8> stack;
-  for (const Step& step : steps_) {
-    if (step.kind == Step::number || step.kind == Step::input) {
-      const Value value = step.kind == Step::number ? step.value : inputs[step.index];
-      if (!value) return std::nullopt;
-      stack.push_back(*value);
-      continue;
-    }
-    const double right = stack.back();
-    stack.pop_back();
-    double& left = stack.back();
-    if (step.kind == Step::add) left += right;
-    if (step.kind == Step::subtract) left -= right;
-    if (step.kind == Step::multiply) left *= right;
-    if (step.kind == Step::divide) left /= right;
-    if (!std::isfinite(left)) return std::nullopt;
-  }
-  return stack.back();
-}
+std::vector<Term> parse_expression(std::string_view text) { return Parser(text).parse(); }
 
-}  // namespace warpline
+bool is_name(std::string_view text) { return !text.empty() && leading_name(text).size() == text.size(); }
+
+}  // namespace warpline::metrics

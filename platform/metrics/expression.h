@@ -1,41 +1,50 @@
+// The syntax of a metric's formula.
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <optional>
-#include <span>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
-namespace warpline {
+namespace warpline::metrics {
 
-/// A number that may be unknown.
-using Value = std::optional<double>;
-
-/// Arithmetic over numbers and names: + - * / and parentheses, with the usual precedence.
-class Expression {
- public:
-  /// Says where a name's value will be among the inputs, or throws.
-  using Resolver = std::function<std::size_t(std::string_view name)>;
-
-  /// Throws ConfigError for bad syntax.
-  Expression(std::string_view text, const Resolver& resolve);
-
-  /// Unknown if an input that it reads is, or if it divides by zero.
-  [[nodiscard]] Value evaluate(std::span<const Value> inputs) const;
-
- private:
-  class Parser;
-
-  /// One step of a stack machine.
-  struct Step {
-    enum Kind : char { number, input, add = '+', subtract = '-', multiply = '*', divide = '/' };
-    Kind kind = number;
-    double value = 0;
-    std::size_t index = 0;
-  };
-
-  std::vector<Step> steps_;
+enum class Operation : std::uint8_t {
+  // Of two numbers.
+  add,
+  subtract,
+  multiply,
+  divide,
+  greatest,
+  least,
+  first_known,
+  // Of one.
+  negate,
+  floor,
+  ceil,
+  // Of a counter's instances and a number: one of them, or a roll-up of that many.
+  instance,
+  sum,
+  average,
+  minimum,
+  maximum,
 };
 
-}  // namespace warpline
+constexpr bool takes_two_numbers(Operation operation) { return operation < Operation::negate; }
+constexpr bool takes_instances(Operation operation) { return operation >= Operation::instance; }
+
+/// One step of a stack machine.
+struct Term {
+  enum Kind : std::uint8_t { number, name, apply };
+
+  Kind kind = number;
+  Operation operation = Operation::add;
+  double value = 0;
+  std::string_view word = {};  // The name, or the counter whose instances the operation takes.
+};
+
+/// Gives the terms in postfix order. They point into `text`. Throws ConfigError for bad syntax.
+std::vector<Term> parse_expression(std::string_view text);
+
+/// Whether an expression could refer to it.
+bool is_name(std::string_view text);
+
+}  // namespace warpline::metrics

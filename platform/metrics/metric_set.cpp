@@ -3,72 +3,69 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <unordered_set>
 
-#include "warpline/config/installation.h"
-#include "warpline/config/nearest.h"
-#include "warpline/config/parameter_table.h"
-#include "warpline/config/yaml_entries.h"
+#include "warpline/metrics/compiler.h"
 
 namespace warpline {
 namespace {
 
-Value number_in(const Parameter& parameter) {
-  if (const auto* whole = std::get_if<std::uint32_t*>(&parameter.value)) return **whole;
-  if (const auto* real = std::get_if<double*>(&parameter.value)) return **real;
-  return std::nullopt;
+std::vector<std::string> without_repeats(std::vector<std::string> names) {
+  std::unordered_set<std::string> seen;
+  std::erase_if(names, [&seen](const std::string& name) { return !seen.insert(name).second; });
+  return names;
 }
 
 }  // namespace
 
-Activity& Activity::operator+=(const Activity& other) {
-  counters += other.counters;
-  instances += other.instances;
-  cycles += other.cycles;
-  time_ns += other.time_ns;
-  return *this;
+struct MetricSet::Program {
+  metrics::Calculation calculation;
+  std::vector<metrics::Operand> results;
+  bool needs_instances = false;
+};
+
+MetricSet::MetricSet(MetricCatalog catalog, std::vector<std::string> names, std::vector<std::string> requested)
+    : catalog_(std::move(catalog)), names_(std::move(names)), requested_(std::move(requested)) {
+  const auto program = std::make_shared<Program>();
+  metrics::Compiler compiler(catalog_.dictionary(), program->calculation);
+  for (const std::string& name : names_) program->results.push_back(compiler.compile(name));
+  program->needs_instances = compiler.needs_instances();
+  program_ = program;
 }
 
-MetricSet::MetricSet(const GpuConfig& gpu, Mode mode, const std::filesystem::path& definitions) : mode_(mode) {
-  std::vector<std::string> inputs;
-  for (std::size_t i = 0; i < kCounterCount; ++i) inputs.emplace_back(counter_name(static_cast<Counter>(i)));
-  inputs.insert(inputs.end(), {"cycles", "time_ns"});
-  GpuConfig config = gpu;
-  const ParameterTable table(config);
-  for (const Parameter& parameter : table.all()) {
-    if (const Value number = number_in(parameter)) {
-      inputs.push_back(parameter.key);
-      config_numbers_.push_back(*number);
+MetricSet MetricSet::for_run(const MetricCatalog& catalog, const std::vector<std::string>& requests) {
+  std::vector<std::string> requested;
+  if (requests.empty()) requested = catalog.file_names();
+  for (const std::string& request : requests) {
+    for (std::string& name : catalog.select(request)) requested.push_back(std::move(name));
+  }
+  std::vector<std::string> names = catalog.default_names();
+  names.insert(names.end(), requested.begin(), requested.end());
+
+  MetricSet set(catalog, without_repeats(std::move(names)), without_repeats(std::move(requested)));
+  for (std::size_t i = 0; i < set.names_.size(); ++i) {
+    if (const std::string_view counter = set.program_->results[i].lacks; !counter.empty()) {
+      throw ConfigError(fmt::format("the metric {} needs the counter {}, which {} does not have", set.names_[i],
+                                    counter, catalog.dictionary().inputs().gpu_name()));
     }
   }
-
-  const auto resolve = [&inputs](std::string_view name) -> std::size_t {
-    const auto found = std::ranges::find(inputs, name);
-    if (found != inputs.end()) return found - inputs.begin();
-    throw ConfigError(fmt::format("unknown name {}. The nearest is {}.", name, nearest_name(name, inputs)));
-  };
-  for (const YamlEntry& entry : read_yaml_entries(definitions)) {
-    entry.blame([&] {
-      if (std::ranges::count(inputs, entry.key) > 0) throw ConfigError("the name " + entry.key + " is taken");
-      expressions_.emplace_back(entry.value.value_or(""), resolve);
-    });
-    names_.push_back(entry.key);
-    inputs.push_back(entry.key);
-  }
+  return set;
 }
 
-std::filesystem::path MetricSet::default_definitions() { return configs_folder() / "metrics/default.yaml"; }
+bool MetricSet::knowable(std::size_t index) const {
+  return !program_->calculation.never_known(program_->results[index]);
+}
+
+bool MetricSet::needs_instances() const { return program_->needs_instances; }
 
 std::vector<Value> MetricSet::evaluate(const Activity& activity) const {
-  std::vector<Value> inputs;
-  const auto add = [&inputs](bool known, auto number) { inputs.push_back(known ? Value(number) : std::nullopt); };
-  for (std::size_t i = 0; i < kCounterCount; ++i) {
-    add(mode_counts(mode_, static_cast<Counter>(i)), activity.counters.values[i]);
-  }
-  add(mode_ == Mode::timed, activity.cycles);
-  add(mode_ == Mode::timed, activity.time_ns);
-  inputs.insert(inputs.end(), config_numbers_.begin(), config_numbers_.end());
-  for (const Expression& expression : expressions_) inputs.push_back(expression.evaluate(inputs));
-  return {inputs.end() - std::ssize(expressions_), inputs.end()};
+  const std::vector<double> slots = program_->calculation.run(activity);
+  std::vector<Value> values(names_.size());
+  std::ranges::transform(program_->results, values.begin(), [&slots](const metrics::Operand& result) {
+    return std::isfinite(slots[result.slot]) ? Value(slots[result.slot]) : std::nullopt;
+  });
+  return values;
 }
 
 }  // namespace warpline

@@ -1,49 +1,47 @@
-// Metrics are functions of counters, defined as data in configs/metrics/.
+// Some metrics, ready to be computed for any number of kernels.
 #pragma once
 
-#include <filesystem>
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "warpline/config/gpu_config.h"
-#include "warpline/core/counters.h"
-#include "warpline/core/types.h"
-#include "warpline/metrics/expression.h"
+#include "warpline/metrics/activity.h"
+#include "warpline/metrics/metric_catalog.h"
 
 namespace warpline {
 
-/// Functional mode executes the program's instructions but models no hardware.
-constexpr bool mode_counts(Mode mode, Counter counter) {
-  return mode == Mode::timed || counter == Counter::warp_instructions || counter == Counter::thread_instructions;
-}
-
-/// What one kernel did, or the sum over several.
-struct Activity {
-  Counters counters;
-  Cycle cycles = 0;
-  double time_ns = 0;
-  InstanceCounts instances = {};
-
-  Activity& operator+=(const Activity& other);
-};
-
+/// It needs nothing else to stay alive.
 class MetricSet {
  public:
-  /// Throws ConfigError, naming the line of a bad definition.
-  MetricSet(const GpuConfig& gpu, Mode mode, const std::filesystem::path& definitions = default_definitions());
+  /// Exactly these names, in this order. Throws ConfigError for one that the catalog does not have.
+  MetricSet(MetricCatalog catalog, std::vector<std::string> names, std::vector<std::string> requested = {});
+  /// The default metrics, and then what the words of --metrics select. With no words, the metrics of the user's files.
+  /// Throws ConfigError for a metric that is unknown, or that needs a counter which the GPU lacks.
+  static MetricSet for_run(const MetricCatalog& catalog, const std::vector<std::string>& requests = {});
 
-  static std::filesystem::path default_definitions();
-
+  [[nodiscard]] const MetricCatalog& catalog() const { return catalog_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  /// In the order of names().
+  /// Those of names() that the user asked for, in the order of asking.
+  [[nodiscard]] const std::vector<std::string>& requested() const { return requested_; }
+  [[nodiscard]] Metric describe(std::size_t index) const { return catalog_.describe(names_[index]); }
+
+  /// False if the mode cannot know it. Otherwise an unknown value is a ratio with nothing to count, or is about the
+  /// launch of what is a sum over kernels.
+  [[nodiscard]] bool knowable(std::size_t index) const;
+  /// Whether evaluate() reads Activity::instances.
+  [[nodiscard]] bool needs_instances() const;
+
+  /// In the order of names(). A value that is present is finite.
   [[nodiscard]] std::vector<Value> evaluate(const Activity& activity) const;
 
  private:
-  Mode mode_;
-  /// Expressions read one array: the counters, cycles, time, the config's numbers, then the metrics so far.
-  std::vector<double> config_numbers_;
+  struct Program;
+
+  MetricCatalog catalog_;
   std::vector<std::string> names_;
-  std::vector<Expression> expressions_;
+  std::vector<std::string> requested_;
+  std::shared_ptr<const Program> program_;
 };
 
 }  // namespace warpline

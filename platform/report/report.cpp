@@ -69,7 +69,7 @@ void Report::append(const ProcessRecord& process) {
   for (const auto& [id, kernel] : process.kernels) {
     KernelRun run = kernel.run;
     const Activity activity{kernel.cost.counters, run.end_cycle - run.start_cycle, run.end_ns - run.start_ns,
-                            kernel.cost.instances};
+                            launch_facts(run), kernel.cost.instances};
     const Usage usage{1, activity, kernel.cost.energy_j};
     run.id += last_id;
     run.function += last_function;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
 #include "warpline/core/parameters.h"
 
@@ -12,6 +13,7 @@ namespace warpline::workload {
 namespace {
 
 constexpr double kExactIntegers = 0x1p53;  // Formulas are computed in double precision.
+constexpr std::uint32_t kElementsAtOnce = 256;
 
 std::optional<Number> literal(const std::string& text) {
   char* end = nullptr;
@@ -19,10 +21,10 @@ std::optional<Number> literal(const std::string& text) {
   return text.empty() || *end != '\0' ? std::nullopt : std::optional{value};
 }
 
-Number evaluate(const Field& field, const Expression& formula, std::span<const Value> inputs) {
-  const Value value = formula.evaluate(inputs);
-  if (!value) field.fail(fmt::format("'{}' divides by zero or overflows", field.text()));
-  return *value;
+/// A constant by itself may be inf or nan.
+Number checked(const Field& field, double result) {
+  if (std::isfinite(result) || metrics::is_name(field.text())) return result;
+  field.fail(fmt::format("'{}' divides by zero or overflows", field.text()));
 }
 
 void store(const Field& field, const ElementType& type, Number value, std::byte* element) {
@@ -42,7 +44,9 @@ void Numbers::define(const Field& constant) {
 
 Number Numbers::number(const Field& field) const {
   if (const auto value = literal(field.text())) return *value;
-  return evaluate(field, formula(field, false), values_);
+  metrics::Calculation calculation;
+  const metrics::Operand result = formula(field, calculation);
+  return checked(field, calculation.start()[result.slot]);
 }
 
 std::uint64_t Numbers::whole(const Field& field, std::uint64_t least, std::uint64_t most) const {
@@ -69,26 +73,36 @@ driver::Bytes Numbers::elements(const Field& field, const ElementType& type, std
     const driver::Bytes one = element(field, type);
     for (std::uint64_t i = 0; i < count; ++i) std::ranges::copy(one, &bytes[i * type.bytes]);
   } else {
-    const Expression each = formula(field, true);
-    std::vector<Value> inputs = values_;
+    metrics::Calculation calculation;
+    const metrics::Operand index = calculation.variable(kElementsAtOnce);
+    const metrics::Operand result = formula(field, calculation, index);
+    std::vector<double> slots = calculation.start();
     for (std::uint64_t i = 0; i < count; ++i) {
-      inputs.front() = static_cast<double>(i);
-      store(field, type, evaluate(field, each, inputs), &bytes[i * type.bytes]);
+      if (i % kElementsAtOnce == 0) {
+        std::iota(&slots[index.slot], &slots[index.slot] + kElementsAtOnce, static_cast<double>(i));
+        calculation.execute(slots);
+      }
+      const double value = slots[result.slot + (result.fixed ? 0 : i % kElementsAtOnce)];
+      store(field, type, checked(field, value), &bytes[i * type.bytes]);
     }
   }
   return bytes;
 }
 
-Expression Numbers::formula(const Field& field, bool has_index) const {
-  const std::span known = std::span(names_).subspan(has_index ? 0 : 1);
+metrics::Operand Numbers::formula(const Field& field, metrics::Calculation& calculation,
+                                  std::optional<metrics::Operand> index) const {
+  const std::span known = std::span(names_).subspan(index ? 0 : 1);
   const auto resolve = [&](std::string_view name) {
     const auto found = std::ranges::find(known, name);
-    if (found != known.end()) return static_cast<std::size_t>(&*found - names_.data());
+    if (index && found == known.begin()) return *index;
+    if (found != known.end()) return calculation.constant(values_[&*found - names_.data()]);
     if (known.empty()) field.fail(fmt::format("'{}' is not a number, and no constant is defined", name));
     field.fail(fmt::format("'{}' is not a number, nor one of: {}", name, fmt::join(known, ", ")));
   };
   try {
-    return {field.text(), resolve};
+    return calculation.formula(field.text(), resolve, [](const metrics::Term& term, auto&) -> metrics::Operand {
+      throw ConfigError(fmt::format("{} is a single number", term.word));
+    });
   } catch (const ConfigError& error) {
     field.fail(fmt::format("cannot read '{}': {}", field.text(), error.what()));
   }

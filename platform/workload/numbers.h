@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "warpline/driver/types.h"
-#include "warpline/metrics/expression.h"
+#include "warpline/metrics/calculation.h"
 #include "warpline/workload/element_type.h"
 #include "warpline/workload/field.h"
 
@@ -23,10 +24,12 @@ class Numbers {
   [[nodiscard]] driver::Bytes elements(const Field& field, const ElementType& type, std::uint64_t count) const;
 
  private:
-  [[nodiscard]] Expression formula(const Field& field, bool has_index) const;
+  /// `index` is what `i` stands for, if the formula may use it.
+  metrics::Operand formula(const Field& field, metrics::Calculation& calculation,
+                           std::optional<metrics::Operand> index = {}) const;
 
   std::vector<std::string> names_{"i"};
-  std::vector<Value> values_{std::nullopt};
+  std::vector<double> values_{0};
 };
 
 }  // namespace warpline::workload

@@ -3,5 +3,6 @@ target_compile_definitions(cli_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR
 
 if(CUDAToolkit_FOUND)
   warpline_cuda_program(cli_scenarios scenarios.cu)
-  add_dependencies(cli_tests cli_scenarios_program)
+  warpline_cuda_program(every_unit every_unit.cu -arch=sm_80)
+  add_dependencies(cli_tests cli_scenarios_program every_unit_program)
 endif()

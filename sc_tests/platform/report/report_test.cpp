@@ -58,7 +58,7 @@ class ReportTest : public testing::Test {
   std::string view(void (*write)(const Report&, std::ostream&)) const {
     JournalReader reader(settings.journal);
     reader.catch_up();
-    const MetricSet metrics(settings.gpu, settings.mode);
+    const MetricSet metrics = MetricSet::for_run({settings.gpu, settings.mode});
     std::ostringstream text;
     write(Report(settings, metrics, reader.record(), {}), text);
     return text.str();

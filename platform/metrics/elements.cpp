@@ -1,0 +1,192 @@
+#include "warpline/metrics/elements.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "warpline/metrics/expression.h"
+#include "warpline/metrics/words.h"
+
+namespace warpline::metrics {
+namespace {
+
+constexpr std::size_t kMaxElements = 100'000;  // Tables within tables multiply.
+
+/// By kDefinitionFields. An element has its own attributes, and those of the groups around it.
+using Attributes = std::array<const Attribute*, kDefinitionFields.size()>;
+
+std::vector<std::string_view> rows_of(std::string_view table) {
+  std::vector<std::string_view> rows;
+  for (const std::string_view line : split(table, '\n')) {
+    for (const std::string_view row : split(line, ';')) {
+      if (!row.empty()) rows.push_back(row);
+    }
+  }
+  return rows;
+}
+
+class Expander {
+ public:
+  Expander(const Place& file, std::deque<Definition>& definitions) : file_(file), definitions_(definitions) {}
+
+  void add_children(const Element& parent, const Attributes& inherited) {
+    for (const Element& child : parent.children) add(child, inherited);
+  }
+
+ private:
+  struct Column {
+    std::string_view heading;
+    std::string_view cell;
+  };
+
+  void add(const Element& element, Attributes attributes) {
+    if (++elements_ > kMaxElements) fail(element.line, "the tables make too many definitions");
+    for (const Attribute& attribute : element.attributes) {
+      const auto field = std::ranges::find(kDefinitionFields, attribute.key, &DefinitionField::attribute);
+      if (field != kDefinitionFields.end()) attributes[field - kDefinitionFields.begin()] = &attribute;
+    }
+    const Attribute* table = element.find("for");
+    if (table == nullptr) return add_once(element, attributes);
+
+    const std::vector<std::string_view> rows = rows_of(table->value);
+    if (rows.size() < 2) fail(table->line, "a table needs a row of headings and at least one more");
+    const std::vector<std::string_view> headings = split(rows.front(), '|');
+    for (const std::string_view row : std::span(rows).subspan(1)) {
+      const std::vector<std::string_view> cells = split(row, '|');
+      if (cells.size() != headings.size()) fail(table->line, fmt::format("'{}' is not {} cells", row, headings.size()));
+      for (std::size_t i = 0; i < cells.size(); ++i) columns_.push_back({headings[i], cells[i]});
+      add_once(element, attributes);
+      columns_.resize(columns_.size() - cells.size());
+    }
+  }
+
+  void add_once(const Element& element, const Attributes& attributes) {
+    if (element.name == "group") return add_children(element, attributes);
+    const auto kind = std::ranges::find(Definition::kElementNames, element.name);
+    if (kind == Definition::kElementNames.end()) {
+      fail(element.line, fmt::format("expected <metric>, not <{}>", element.name));
+    }
+    if (!element.children.empty()) fail(element.line, fmt::format("<{0}> has no </{0}>", element.name));
+
+    Definition& definition = definitions_.emplace_back();
+    definition.kind = static_cast<Definition::Kind>(kind - Definition::kElementNames.begin());
+    const Attribute* formula = element.find("expr");
+    definition.place = {file_.file, formula != nullptr ? formula->line : element.line};
+    for (std::size_t i = 0; i < attributes.size(); ++i) {
+      if (attributes[i] != nullptr) definition.*kDefinitionFields[i].text = text_of(attributes[i]->value);
+    }
+    if (definition.name.empty()) fail(element.line, fmt::format("a <{}> needs a name", element.name));
+    if (const char* missing = lack_of(definition)) fail(element.line, definition.name + " needs " + missing);
+  }
+
+  static const char* lack_of(const Definition& definition) {
+    const bool has_formula = !definition.expr.empty();
+    switch (definition.kind) {
+      case Definition::metric:
+        if (has_formula == (!definition.block.empty() && !definition.event.empty())) return "expr, or block and event";
+        break;
+      case Definition::counter:
+        if (has_formula != definition.each.empty()) return "either expr or each";
+        if (definition.per.empty() || definition.peak.empty()) return "per and peak";
+        break;
+      case Definition::ratio:
+        if (!has_formula || definition.peak.empty()) return "expr and peak";
+        break;
+      case Definition::throughput:
+        if (definition.parts.empty()) return "parts";
+    }
+    return nullptr;
+  }
+
+  /// With escapes undone, each run of white space as one space, and each {heading} replaced by its cell.
+  const std::string& text_of(std::string_view value) {
+    text_.clear();
+    append_text(value, columns_.size());
+    if (text_.ends_with(' ')) text_.pop_back();
+    return text_;
+  }
+
+  /// A cell may use the columns that come before its own, which are the first `columns`.
+  void append_text(std::string_view value, std::size_t columns) {
+    while (!value.empty()) {
+      std::size_t plain = 0;
+      while (plain < value.size() && is_plain(value, plain)) ++plain;
+      text_ += value.substr(0, plain);
+      value.remove_prefix(plain);
+      if (!value.empty()) value.remove_prefix(append_special(value, columns));
+    }
+  }
+
+  static bool is_plain(std::string_view value, std::size_t i) {
+    if (value[i] == ' ') return i > 0 && value[i - 1] != ' ';
+    return !is_space(value[i]) && value[i] != '\\' && value[i] != '{';
+  }
+
+  /// Gives how much of `value` it has used.
+  std::size_t append_special(std::string_view value, std::size_t columns) {
+    if (is_space(value.front())) {
+      if (!text_.empty() && text_.back() != ' ') text_ += ' ';
+      return 1;
+    }
+    if (value.starts_with("\\\"") || value.starts_with("\\\\")) {
+      text_ += value[1];
+      return 2;
+    }
+    const std::size_t end = value.front() == '{' && columns > 0 ? value.find('}') : std::string_view::npos;
+    while (end != std::string_view::npos && columns-- > 0) {
+      if (columns_[columns].heading != value.substr(1, end - 1)) continue;
+      append_text(columns_[columns].cell, columns);
+      return end + 1;
+    }
+    text_ += value.front();
+    return 1;
+  }
+
+  [[noreturn]] void fail(unsigned line, const std::string& message) const {
+    throw DefinitionError({file_.file, line}, message);
+  }
+
+  const Place& file_;
+  std::deque<Definition>& definitions_;
+  std::vector<Column> columns_;  // Of the present row of each table around the element.
+  std::string text_;
+  std::size_t elements_ = 0;
+};
+
+}  // namespace
+
+void append_definitions(const Element& scope, const Place& file, std::deque<Definition>& definitions) {
+  Expander(file, definitions).add_children(scope, {});
+}
+
+void check_syntax(const Definition& definition) {
+  try {
+    if (!is_name(definition.name)) {
+      throw ConfigError(
+          fmt::format("'{}' is no name. A name is a letter, and then letters, digits, '_' and '.'.", definition.name));
+    }
+    for (const std::string* formula : {&definition.expr, &definition.each, &definition.peak}) {
+      if (!formula->empty()) parse_expression(*formula);
+    }
+  } catch (const ConfigError& error) {
+    throw DefinitionError(definition.place, error.what());
+  }
+}
+
+std::string to_markup(std::span<const Definition* const> definitions) {
+  std::string text = "<global>\n";
+  for (const Definition* definition : definitions) {
+    const std::string_view element = Definition::kElementNames[definition->kind];
+    (text += '<') += element;
+    for (const DefinitionField& field : kDefinitionFields) {
+      if ((definition->*field.text).empty()) continue;
+      text += fmt::format(" {}=\"", field.attribute);
+      for (const char letter : definition->*field.text) (text += letter == '"' || letter == '\\' ? "\\" : "") += letter;
+      text += '"';
+    }
+    text += fmt::format("></{}>\n", element);
+  }
+  return text + "</global>\n";
+}
+
+}  // namespace warpline::metrics

@@ -1,0 +1,22 @@
+// From the elements within a scope to definitions, and back.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+
+#include "warpline/metrics/definition.h"
+#include "warpline/metrics/markup.h"
+
+namespace warpline::metrics {
+
+/// Appends what the scope's elements define, with groups spelled out. Throws DefinitionError.
+void append_definitions(const Element& scope, const Place& file, std::deque<Definition>& definitions);
+
+/// Throws DefinitionError if the name or a formula breaks the rules of syntax.
+void check_syntax(const Definition& definition);
+
+/// A file that defines these for every GPU.
+std::string to_markup(std::span<const Definition* const> definitions);
+
+}  // namespace warpline::metrics

@@ -1,0 +1,32 @@
+// Which unit of the GPU a kernel brings nearest to its peak.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpline/metrics/metric_set.h"
+
+namespace warpline {
+
+/// It points into the Limiter.
+struct Limit {
+  std::string_view unit;    // In words, such as "DRAM".
+  std::string_view metric;  // The one whose value is `percent`.
+  double percent = 0;       // Of the unit's peak, over the whole duration.
+};
+
+class Limiter {
+ public:
+  explicit Limiter(const MetricCatalog& catalog);
+
+  /// Empty in functional mode, and if nothing was done.
+  [[nodiscard]] std::optional<Limit> of(const Activity& activity) const;
+
+ private:
+  MetricSet parts_;
+  std::vector<std::string> units_;
+};
+
+}  // namespace warpline
