@@ -1,1 +1,1 @@
-warpline_library(power PUBLIC warpline::core)
+warpline_library(power PUBLIC warpline::core PRIVATE fmt::fmt ${CMAKE_DL_LIBS})

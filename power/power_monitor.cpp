@@ -1,91 +1,158 @@
 #include "warpline/power/power_monitor.h"
 
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "warpline/power/governors.h"
+
 namespace warpline {
+namespace {
+
+double& mhz_of(Clocks& clocks, Domain domain) { return domain == Domain::memory ? clocks.memory_mhz : clocks.core_mhz; }
+
+PowerReading reading_of(const Sample& sample, const Clocks& requested) {
+  PowerReading reading{.end_ns = sample.end_ns,
+                       .span_ns = sample.span_ns(),
+                       .power_w = sample.watts(sample.energy->joules.total()),
+                       .temperature_c = sample.energy->temperature_c,
+                       .clocks = sample.clocks,
+                       .requested = requested,
+                       .running_kernels = static_cast<std::uint32_t>(sample.running.size())};
+  for (const auto& [kernel, counter, events] : sample.counts) {
+    if (counter >= Counter::issued_integer && counter <= Counter::issued_load_store) {
+      reading.issued_instructions += events;
+    } else if (counter == Counter::dram_read_sectors || counter == Counter::dram_write_sectors) {
+      reading.dram_bytes += events * kSectorBytes;
+    }
+  }
+  return reading;
+}
+
+}  // namespace
+
+void PowerMonitor::Account::enter(double sample_j, bool closing) {
+  closed_j += closing ? sample_j : 0;
+  open_j = closing ? 0 : sample_j;
+}
 
 PowerMonitor::PowerMonitor(const sc_core::sc_module_name& name, Chip& chip, const PowerConfig& config,
                            const PoweredShape& shape)
     : sc_module(name),
       chip_(chip),
       config_(config),
-      sm_count_(shape.sm_count),
-      idle_w_(config.board_w + config.sm_leakage_w * shape.sm_count +
-              config.l2_leakage_w_per_mib * shape.l2_kib / kKiB + config.dram_channel_w * shape.dram_channels),
-      period_(config.sample_ns, sc_core::SC_NS) {
+      collector_(chip.ledger),
+      period_(config.sample_ns, sc_core::SC_NS),
+      sample_{.clocks = {chip.clock(Domain::core).mhz(), chip.clock(Domain::memory).mhz()}},
+      requested_(sample_.clocks),
+      start_c_(config.thermal.start_c) {
+  if (config.enabled) {
+    model_.emplace(config, shape);
+    governor_ = make_governor(config);
+  }
   SC_METHOD(end_period);
   sensitive << period_ended_;
   dont_initialize();
 }
 
 void PowerMonitor::kernel_started(const KernelRun& run) {
-  sample();
-  running_.push_back(run.id);
+  close_sample();
+  sample_.running.push_back(run.id);
   period_ended_.notify(period_);
 }
 
 void PowerMonitor::kernel_finished(const KernelRun& run) {
-  sample();
-  accounts_[run.id].finished = true;
-  std::erase(running_, run.id);
-  if (running_.empty()) period_ended_.cancel();
+  close_sample();
+  collector_.kernel_finished(run.id);
+  std::erase(sample_.running, run.id);
+  if (sample_.running.empty()) period_ended_.cancel();
 }
 
 void PowerMonitor::kernels_aborted() {
-  sample();
-  running_.clear();
+  close_sample();
+  sample_.running.clear();
   period_ended_.cancel();
 }
 
 void PowerMonitor::request_mhz(Domain domain, double mhz) {
-  sample();
-  chip_.wheel.request_mhz(domain, mhz);
+  close_sample();
+  mhz_of(requested_, domain) = mhz;
+  set_clock(domain, mhz);
 }
 
-void PowerMonitor::sample() {
-  accounts_.resize(chip_.ledger.end());
-  const double start_ns = last_sample_.end_ns;
-  const double end_ns = now_ns();
-  last_sample_ = {start_ns, end_ns, charge_dynamic_energy() + charge_static_energy((end_ns - start_ns) * 1e-9)};
-  total_j_ += last_sample_.energy_j;
+void PowerMonitor::transfer_starts_or_ends(double duration_ns) {
+  if (sample_.running.empty() && duration_ns * 1e-9 >= period_.to_seconds()) close_sample();
 }
 
-double PowerMonitor::kernel_energy_j(KernelId kernel) const {
-  return accounts_.at(kernel).dynamic_j + accounts_.at(kernel).static_j;
+// A sample that has only just opened says little, so the one before it makes up the rest of a period.
+SensorValues PowerMonitor::read_sensors() {
+  measure(/*closing=*/false);
+  const double open_s = sample_.span_ns() * 1e-9;
+  const double earlier_s = sample_.start_ns > 0 ? std::max(period_.to_seconds() - open_s, 0.0) : 0;
+  const double seconds = open_s + earlier_s;
+  return {.power_w = seconds > 0 ? (board_.open_j + last_power_w_ * earlier_s) / seconds : 0,
+          .energy_j = board_.total_j(),
+          .temperature_c = sample_.energy->temperature_c};
 }
 
-std::vector<KernelId> PowerMonitor::take_late_charges() {
-  std::vector<KernelId> kernels(charged_late_.begin(), charged_late_.end());
-  charged_late_.clear();
-  return kernels;
+void PowerMonitor::update() {
+  measure(/*closing=*/false);
+  on_sample(sample_, /*open=*/true);
+}
+
+std::optional<double> PowerMonitor::kernel_energy_j(KernelId kernel) const {
+  return model_ ? std::optional(accounts_.at(kernel).total_j()) : std::nullopt;
+}
+
+std::optional<double> PowerMonitor::total_energy_j() const {
+  return model_ ? std::optional(board_.total_j()) : std::nullopt;
 }
 
 void PowerMonitor::end_period() {
-  sample();
+  close_sample();
+  if (++periods_ % config_.samples_per_doubling == 0) period_ *= 2;
   // Sampling alone must not keep a hung simulation alive.
   if (sc_core::sc_pending_activity()) period_ended_.notify(period_);
 }
 
-// Each kernel's energy is worked out afresh from its counters, so it does not depend on where samples fall.
-double PowerMonitor::charge_dynamic_energy() {
-  double added_j = 0;
-  for (const KernelId kernel : chip_.ledger.take_changed()) {
-    Account& account = accounts_[kernel];
-    const double energy_j = config_.dynamic_energy_j(chip_.ledger.of(kernel));
-    added_j += energy_j - account.dynamic_j;
-    account.dynamic_j = energy_j;
-    if (account.finished) charged_late_.insert(kernel);
-  }
-  return added_j;
+void PowerMonitor::measure(bool closing) {
+  for (int i = 0; i < accruals.size(); ++i) accruals[i]->accrue();
+  sample_.end_ns = now_ns();
+  collector_.collect(sample_.counts);
+  if (!model_) return;
+  const PricedSample priced = model_->price(sample_, start_c_);
+  sample_.energy = priced.board;
+  board_.enter(priced.board.joules.total(), closing);
+  accounts_.resize(chip_.ledger.end());
+  for (const Charge& charge : priced.charges) accounts_[charge.kernel].enter(charge.joules.total(), closing);
 }
 
-double PowerMonitor::charge_static_energy(double seconds) {
-  if (running_.empty()) {
-    accounts_[kNoKernel].static_j += idle_w_ * seconds;
-    return idle_w_ * seconds;
+void PowerMonitor::close_sample() {
+  measure(/*closing=*/true);
+  on_sample(sample_, /*open=*/false);
+  if (model_ && sample_.span_ns() > 0) govern();
+  collector_.begin_sample(sample_.counts);
+  sample_.start_ns = sample_.end_ns;
+}
+
+void PowerMonitor::govern() {
+  const PowerReading reading = reading_of(sample_, requested_);
+  start_c_ = reading.temperature_c;
+  last_power_w_ = reading.power_w;
+  Clocks chosen = governor_->choose(reading);
+  for (const Domain domain : {Domain::core, Domain::memory}) {
+    double mhz = mhz_of(chosen, domain);
+    if (std::isnan(mhz)) throw std::runtime_error("power.governor chose a clock that is not a number");
+    // Firmware may ask for a clock beyond the table, and gets it whether power is on or off.
+    const auto& table = (domain == Domain::core ? config_.core : config_.memory).mhz;
+    if (mhz != mhz_of(requested_, domain)) mhz = std::clamp<double>(mhz, table.front(), table.back());
+    if (mhz != mhz_of(sample_.clocks, domain)) set_clock(domain, mhz);
   }
-  const double clock_w = config_.sm_clock_pj * sm_count_ * chip_.clock(Domain::core).mhz() * 1e-6;
-  const double energy_j = (idle_w_ + clock_w) * seconds;
-  for (const KernelId kernel : running_) accounts_[kernel].static_j += energy_j / static_cast<double>(running_.size());
-  return energy_j;
+}
+
+void PowerMonitor::set_clock(Domain domain, double mhz) {
+  mhz_of(sample_.clocks, domain) = mhz;
+  chip_.wheel.request_mhz(domain, mhz);
 }
 
 }  // namespace warpline

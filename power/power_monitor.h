@@ -1,80 +1,88 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <systemc>
 #include <vector>
 
 #include "warpline/core/chip.h"
 #include "warpline/core/control_ports.h"
-#include "warpline/power/power_config.h"
+#include "warpline/core/power_ports.h"
+#include "warpline/power/count_collector.h"
+#include "warpline/power/energy_model.h"
+#include "warpline/power/governor.h"
 
 namespace warpline {
 
-/// How much hardware there is to draw static power.
-struct PoweredShape {
-  std::uint32_t sm_count = 0;
-  std::uint32_t l2_kib = 0;
-  std::uint32_t dram_channels = 0;
-};
-
-struct PowerSample {
-  double start_ns = 0;
-  double end_ns = 0;
-  double energy_j = 0;
-};
-
-/// Turns counters into energy. Dynamic energy goes to the kernel that caused it, however late. Static and clock energy
-/// is split equally among the kernels that are running. The rest is unattributed.
+/// Cuts a run into samples. With power on, it also prices each one and lets the governor set the clocks for the next.
 ///
-/// A sample closes at each kernel start and end, at each clock change, and periodically while a kernel runs.
-/// Every reading is as of the last one. The monitor is the only caller of Ledger::take_changed().
-class PowerMonitor final : public sc_core::sc_module, public KernelMonitor, public ClockControl {
+/// A sample closes at each kernel's start and end, at each change of clock, at both ends of a long transfer, and
+/// periodically while a kernel runs. Reading closes none, so it changes nothing.
+class PowerMonitor final : public sc_core::sc_module,
+                           public KernelMonitor,
+                           public ClockControl,
+                           public TransferPace,
+                           public PowerSensors {
  public:
+  sc_core::sc_port<Accrual, 0, sc_core::SC_ZERO_OR_MORE_BOUND> accruals{"accruals"};
+  /// Is given each sample. One that is still open is replaced by the next.
+  std::function<void(const Sample&, bool open)> on_sample = [](const Sample&, bool) {};
+
+  /// Throws ConfigError if the governor cannot be loaded.
   PowerMonitor(const sc_core::sc_module_name& name, Chip& chip, const PowerConfig& config, const PoweredShape& shape);
 
   void kernel_started(const KernelRun& run) override;
   void kernel_finished(const KernelRun& run) override;
   void kernels_aborted() override;
-  /// Closes a sample at the old frequency, then tells the timing wheel.
   void request_mhz(Domain domain, double mhz) override;
+  void transfer_starts_or_ends(double duration_ns) override;
+  /// Only with power on.
+  SensorValues read_sensors() override;
 
-  /// Closes a sample now.
-  void sample();
+  /// Brings the readings below up to the present, and shows the open sample.
+  void update();
 
-  [[nodiscard]] double kernel_energy_j(KernelId kernel) const;
-  [[nodiscard]] double unattributed_energy_j() const { return kernel_energy_j(kNoKernel); }
-  [[nodiscard]] double total_energy_j() const { return total_j_; }
-  [[nodiscard]] const PowerSample& last_sample() const { return last_sample_; }
+  /// These are absent with power off. kNoKernel's energy is the unattributed.
+  [[nodiscard]] std::optional<double> kernel_energy_j(KernelId kernel) const;
+  [[nodiscard]] std::optional<double> total_energy_j() const;
 
-  /// The finished kernels whose counters have grown since they ended, or since the last call.
-  std::vector<KernelId> take_late_charges();
+  std::vector<KernelId> take_late_charges() { return collector_.take_late_charges(); }
 
  private:
   SC_HAS_PROCESS(PowerMonitor);
 
   struct Account {
-    double dynamic_j = 0;
-    double static_j = 0;
-    bool finished = false;
+    double closed_j = 0;
+    double open_j = 0;
+
+    [[nodiscard]] double total_j() const { return closed_j + open_j; }
+    void enter(double sample_j, bool closing);
   };
 
   void end_period();
-  double charge_dynamic_energy();
-  double charge_static_energy(double seconds);
+  void measure(bool closing);
+  void close_sample();
+  void govern();
+  void set_clock(Domain domain, double mhz);
 
   Chip& chip_;
   const PowerConfig config_;
-  const std::uint32_t sm_count_;
-  const double idle_w_;
-  const sc_core::sc_time period_;
-  sc_core::sc_event period_ended_;
+  std::optional<EnergyModel> model_;
+  std::unique_ptr<Governor> governor_;
+  CountCollector collector_;
 
+  sc_core::sc_time period_;
+  sc_core::sc_event period_ended_;
+  std::uint64_t periods_ = 0;
+
+  Sample sample_;  // The open one.
+  Clocks requested_;
+  double start_c_;
   std::vector<Account> accounts_{1};  // By KernelId.
-  std::vector<KernelId> running_;
-  std::set<KernelId> charged_late_;
-  PowerSample last_sample_;
-  double total_j_ = 0;
+  Account board_;
+  double last_power_w_ = 0;  // Of the last sample that closed.
 };
 
 }  // namespace warpline

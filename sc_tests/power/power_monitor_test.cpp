@@ -1,36 +1,33 @@
 #include "warpline/power/power_monitor.h"
 
-#include <gmock/gmock.h>
+#include "round_numbers.h"
 
-namespace warpline {
+namespace warpline::test {
 namespace {
 
 using testing::ElementsAre;
+using testing::FieldsAre;
 using testing::IsEmpty;
-
-constexpr double kIdleW = 10 + 4 * 0.5 + 2 * 1.5 + 8 * 0.625;  // 20 W.
-constexpr double kClockW = 4 * 250e-12 * 1000e6;               // 1 W at 1000 MHz.
-constexpr double kFmaJ = 5e-12;
-constexpr double kSectorJ = 1000e-12;
+using testing::Optional;
 
 PowerConfig table(double sample_ns) {
-  PowerConfig config{.sample_ns = sample_ns,
-                     .board_w = 10,
-                     .sm_leakage_w = 0.5,
-                     .l2_leakage_w_per_mib = 1.5,
-                     .dram_channel_w = 0.625,
-                     .sm_clock_pj = 250};
-  config.event_pj[static_cast<std::size_t>(Counter::lanes_fp32)] = 5;
-  config.event_pj[static_cast<std::size_t>(Counter::dram_write_sectors)] = 1000;
+  PowerConfig config = round_table();
+  config.sample_ns = sample_ns;
+  config.samples_per_doubling = 1000;
   return config;
 }
 
-auto joules(double expected) { return testing::DoubleNear(expected, expected * 1e-9); }
+auto joules(double expected) { return Optional(about(expected)); }
 
 /// The parameter is the sample period in nanoseconds, which must not change any energy.
 class PowerMonitorTest : public testing::TestWithParam<double> {
  protected:
-  PowerMonitorTest() { sc_core::sc_start(sc_core::SC_ZERO_TIME); }
+  PowerMonitorTest() {
+    monitor.on_sample = [this](const Sample& sample, bool open) {
+      if (!open && sample.span_ns() > 0) samples.push_back(sample);
+    };
+    sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  }
 
   KernelId start() {
     const KernelId id = chip.ledger.open();
@@ -52,7 +49,8 @@ class PowerMonitorTest : public testing::TestWithParam<double> {
   }
 
   Chip chip{{.core_mhz = 1000}, {}};
-  PowerMonitor monitor{"monitor", chip, table(GetParam()), {.sm_count = 4, .l2_kib = 2048, .dram_channels = 8}};
+  PowerMonitor monitor{"monitor", chip, table(GetParam()), kShape};
+  std::vector<Sample> samples;
   sc_core::sc_event hardware_busy;
 };
 
@@ -67,12 +65,12 @@ TEST_P(PowerMonitorTest, KernelsAndIdleTimeAddUpToTheTotal) {
   pass_us(6);
   finish(kernel);
   pass_us(2);
-  monitor.sample();
+  monitor.update();
 
   const double kernel_j = (kIdleW + kClockW) * 10e-6 + 1'000'000 * kFmaJ;
   const double unattributed_j = kIdleW * 5e-6 + 100 * kSectorJ;
   EXPECT_THAT(monitor.kernel_energy_j(kernel), joules(kernel_j));
-  EXPECT_THAT(monitor.unattributed_energy_j(), joules(unattributed_j));
+  EXPECT_THAT(monitor.kernel_energy_j(kNoKernel), joules(unattributed_j));
   EXPECT_THAT(monitor.total_energy_j(), joules(kernel_j + unattributed_j));
 }
 
@@ -89,7 +87,7 @@ TEST_P(PowerMonitorTest, OverlappingKernelsShareStaticEnergyAndKeepTheirOwnEvent
 
   EXPECT_THAT(monitor.kernel_energy_j(first), joules((kIdleW + kClockW) * (2e-6 + 4e-6 / 2) + 3'000'000 * kFmaJ));
   EXPECT_THAT(monitor.kernel_energy_j(second), joules((kIdleW + kClockW) * (4e-6 / 2 + 1e-6) + 500 * kSectorJ));
-  EXPECT_EQ(monitor.unattributed_energy_j(), 0);
+  EXPECT_EQ(monitor.kernel_energy_j(kNoKernel), 0);
 }
 
 TEST_P(PowerMonitorTest, ALateWriteBackIsChargedToTheKernelThatWrote) {
@@ -125,10 +123,10 @@ TEST_P(PowerMonitorTest, AnAbortedKernelIsChargedNoFurther) {
   pass_us(1);
   monitor.kernels_aborted();
   pass_us(5);
-  monitor.sample();
+  monitor.update();
 
   EXPECT_THAT(monitor.kernel_energy_j(kernel), joules((kIdleW + kClockW) * 1e-6));
-  EXPECT_THAT(monitor.unattributed_energy_j(), joules(kIdleW * 5e-6));
+  EXPECT_THAT(monitor.kernel_energy_j(kNoKernel), joules(kIdleW * 5e-6));
 }
 
 TEST_P(PowerMonitorTest, SamplesPeriodicallyUntilTheHardwareFallsSilent) {
@@ -137,10 +135,31 @@ TEST_P(PowerMonitorTest, SamplesPeriodicallyUntilTheHardwareFallsSilent) {
   hardware_busy.notify(2.5 * period_ns, sc_core::SC_NS);
   sc_core::sc_start();
 
-  EXPECT_DOUBLE_EQ(monitor.last_sample().start_ns, 2 * period_ns);
-  EXPECT_DOUBLE_EQ(monitor.last_sample().end_ns, 3 * period_ns);
-  EXPECT_THAT(monitor.last_sample().energy_j, joules((kIdleW + kClockW) * period_ns * 1e-9));
+  ASSERT_EQ(samples.size(), 3U);
+  EXPECT_DOUBLE_EQ(samples.back().start_ns, 2 * period_ns);
+  EXPECT_DOUBLE_EQ(samples.back().end_ns, 3 * period_ns);
+  EXPECT_THAT(samples.back().energy->joules.total(), about((kIdleW + kClockW) * period_ns * 1e-9));
+}
+
+TEST_P(PowerMonitorTest, SamplesGrowLongerInALongRun) {
+  start();
+  pass_us((1000 + 2000 + 4000 + 8) * GetParam() / 1000 + 0.001);
+  ASSERT_EQ(samples.size(), 3001U);
+  EXPECT_THAT(samples.back().span_ns(), about(8 * GetParam()));
+}
+
+TEST_P(PowerMonitorTest, IdleTimeIsOneSampleHoweverOftenItIsRead) {
+  for (int i = 1; i <= 5; ++i) {
+    count(kNoKernel, Counter::dram_write_sectors, 1'000'000);
+    pass_us(2000);
+    monitor.update();
+    EXPECT_THAT(monitor.read_sensors(),
+                FieldsAre(about(kIdleW + 0.5), about(i * (kIdleW + 0.5) * 2e-3), testing::DoubleNear(60, 1e-6)));
+  }
+  start();
+  ASSERT_EQ(samples.size(), 1U);
+  EXPECT_THAT(samples[0].counts, ElementsAre(Count{kNoKernel, Counter::dram_write_sectors, 5'000'000}));
 }
 
 }  // namespace
-}  // namespace warpline
+}  // namespace warpline::test

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "warpline/core/registry.h"
+#include "warpline/power/governor.h"
+#include "warpline/power/power_config.h"
+
+namespace warpline {
+
+const Registry<Governor, const GovernorSetup&>& governors();
+
+constexpr bool is_governor_library(std::string_view name) { return name.ends_with(".so"); }
+
+/// The one that the config names. Throws ConfigError if its library cannot be used.
+std::unique_ptr<Governor> make_governor(const PowerConfig& config);
+
+}  // namespace warpline
