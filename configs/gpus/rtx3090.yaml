@@ -26,7 +26,7 @@ sm:
   units:
     fp32: { lanes: 32 }
     fp64: { lanes: 0.5, latency: 64 }  # The latency is assumed.
-    load_store: { lanes: 4 }
+    load_store: { lanes: 4 }           # Datasheet: 16 for each SM.
   # Rates from the datasheet: 142 TFLOPS at 1695 MHz, but half of that with FP32 sums. ptxas 13.0 leaves 24 cycles
   # between dependent products of full depth for sm_86, which the latency of 8 gives. At half the rate, the unit
   # itself takes longer than that. The other formats are as in v100.yaml; of those, the real card lacks only fp8.

@@ -73,6 +73,7 @@ l2:
   latency: 103           # Fit.
   bytes_per_cycle: 28    # Measured: 2440 GB/s (gpu-benches) is 27.6 a slice; a TITAN V's 1365 B a cycle is 28.4.
   fill_bytes: 64         # Inferred from the hit rates of a transpose.
+  dirty_share: 0.5       # Inferred: kernels on a GV100 leave 3 MiB of their writes behind (AccelWattch's counters).
   atomic_latency: 32     # Measured on a TITAN V: 243.6 cycles against 211.1 for a load (Accel-Sim's tuner).
 
 dram:

@@ -47,8 +47,10 @@ void L2Config::declare(Parameters parameters) {
   parameters.add("atomic_latency", atomic_latency, "cycles", {0, 10000}, "What an atomic takes beyond a read.");
   parameters.add("atomic_round_cycles", atomic_round_cycles, "cycles", {0, 1000},
                  "How long each further lane that updates the same address holds the slice.");
+  parameters.add("dirty_share", dirty_share, "", {0.01, 1},
+                 "How much of a set may be dirty. Beyond it, the line written longest ago is written back, and stays.");
   parameters.add("flush_before_kernel", flush_before_kernel,
-                 "Whether kernels start with an empty L2, as in profilers.");
+                 "Whether each kernel finds the L2 empty, as under Nsight Compute.");
   declare_common(parameters, *this);
 }
 

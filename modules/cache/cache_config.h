@@ -35,6 +35,7 @@ struct L2Config {
   std::uint32_t pending_reads = 192;
   std::uint32_t atomic_latency = 32;
   std::uint32_t atomic_round_cycles = 1;
+  double dirty_share = 0.5;
   bool flush_before_kernel = false;
 
   void declare(Parameters parameters);

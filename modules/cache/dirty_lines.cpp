@@ -5,30 +5,20 @@ namespace warpline {
 DirtyLines::DirtyLines(std::size_t sets)
     : sets_(sets),
       writers_(std::make_unique_for_overwrite<Writers[]>(sets)),
-      details_(std::make_unique_for_overwrite<Detail[]>(sets * kMaxWays)) {}
+      sector_writers_(std::make_unique_for_overwrite<SectorWriters[]>(sets * kMaxWays)),
+      newest_first_(sets) {}
 
-void DirtyLines::mark(std::uint32_t set, unsigned way, TagArray::Sectors& sectors, const Request& request) {
+void DirtyLines::note_writer(std::uint32_t set, unsigned way, SectorMask dirty, const Request& request) {
+  newest_first_[set] = with_way_first(newest_first_[set], way);
   KernelId& writer = writers_[set].of[way];
-  if ((sectors.dirty & ~request.sectors) == 0) {
+  if ((dirty & ~request.sectors) == 0) {
     writer = request.tag.kernel;
   } else if (writer != request.tag.kernel) {
-    auto& writers = detail(set, way).writers;
+    SectorWriters& writers = sector_writers(set, way);
     if (writer != kSeveral) writers.fill(writer);
     writer = kSeveral;
     for_each_bit(request.sectors, [&](unsigned sector) { writers[sector] = request.tag.kernel; });
   }
-  sectors.dirty |= request.sectors;
-}
-
-void DirtyLines::write(std::uint32_t set, unsigned way, TagArray::Sectors& sectors, const Request& request) {
-  const bool had_pieces = (sectors.dirty & ~sectors.present) != 0;
-  mark(set, way, sectors, request);
-  sectors.present |= sectors_covered(request.bytes);
-  if ((request.sectors & ~sectors.present) == 0) return;
-
-  ByteMask& written = detail(set, way).written;
-  written = had_pieces ? written | request.bytes : request.bytes;
-  sectors.present |= sectors_covered(written);
 }
 
 }  // namespace warpline

@@ -4,25 +4,29 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
-#include "warpline/cache/tag_array.h"
+#include "warpline/cache/replacement.h"
+#include "warpline/cache/way_order.h"
 #include "warpline/core/bits.h"
 #include "warpline/core/request.h"
 
 namespace warpline {
 
-/// What a write-back cache knows of its dirty lines beyond their tags: which kernel wrote each sector last, and which
-/// bytes have been written of sectors that are not whole yet. Most lines need only one kernel id.
+/// What a write-back cache knows of its dirty lines beyond their tags: which kernel wrote each sector last, and in
+/// which order the lines of a set were written. Most lines need only one kernel id.
 class DirtyLines {
  public:
   explicit DirtyLines(std::size_t sets);
 
   void prefetch(std::uint32_t set) const { prefetch_host(&writers_[set]); }
 
-  /// Marks the request's sectors as dirty.
-  void mark(std::uint32_t set, unsigned way, TagArray::Sectors& sectors, const Request& request);
-  /// The same, and marks as present each sector of which all bytes have now been written.
-  void write(std::uint32_t set, unsigned way, TagArray::Sectors& sectors, const Request& request);
+  /// `dirty` is what the line had before the request.
+  void note_writer(std::uint32_t set, unsigned way, SectorMask dirty, const Request& request);
+  /// The way that has `newer` others written after it.
+  [[nodiscard]] unsigned written_before(std::uint32_t set, unsigned newer) const {
+    return way_at(newest_first_[set], newer);
+  }
 
   /// Calls `visit(kernel, sectors)` for each kernel that wrote some of `dirty`.
   template <typename Visit>
@@ -32,7 +36,7 @@ class DirtyLines {
       visit(writer, dirty);
       return;
     }
-    const auto& writers = detail(set, way).writers;
+    const SectorWriters& writers = sector_writers(set, way);
     while (dirty != 0) {
       const KernelId writer = writers[std::countr_zero(dirty)];
       SectorMask sectors = 0;
@@ -49,17 +53,17 @@ class DirtyLines {
     std::array<KernelId, kMaxWays> of;
   };
 
-  struct Detail {
-    ByteMask written;                                            // If some dirty sector is not present.
-    std::array<KernelId, kMaxLineBytes / kSectorBytes> writers;  // If there are several.
-  };
+  using SectorWriters = std::array<KernelId, kMaxLineBytes / kSectorBytes>;  // If there are several.
 
   /// Way by way, so that a cache with few lines in it touches few pages.
-  [[nodiscard]] Detail& detail(std::uint32_t set, unsigned way) const { return details_[way * sets_ + set]; }
+  [[nodiscard]] SectorWriters& sector_writers(std::uint32_t set, unsigned way) const {
+    return sector_writers_[way * sets_ + set];
+  }
 
   std::size_t sets_;
   std::unique_ptr<Writers[]> writers_;
-  std::unique_ptr<Detail[]> details_;
+  std::unique_ptr<SectorWriters[]> sector_writers_;
+  std::vector<WayOrder> newest_first_;
 };
 
 }  // namespace warpline

@@ -25,7 +25,8 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, Chip& chip, const L1Config
       size_kib_(config.size_kib),
       free_reads_(config.pending_reads),
       port_(config.bytes_per_cycle / kSectorBytes),
-      tags_(config.size_kib * kKiB >> line_shift_, config.ways, config.replacement) {
+      tags_(config.size_kib * kKiB >> line_shift_, config.ways, config.replacement),
+      pieces_(tags_.sets()) {
   from_sm.show_arrivals_to<&L1Cache::prefetch_tags>(*this);
   to_noc.show_arrivals_to<&L1Cache::prefetch_miss>(*this);
 }
@@ -77,7 +78,8 @@ inline void L1Cache::answer_misses(Cycle now) {
 }
 
 inline void L1Cache::read(Request& request) {
-  const TagArray::Line line = use_line(request);
+  const TagArray::Key key = key_of(request);
+  const TagArray::Line line = tags_.line(key.set, use_way(key));
   const SectorMask missing = request.sectors & ~line.sectors.present;
   const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
   count_read(request, {line.sectors.present, coming});
@@ -104,7 +106,7 @@ inline void L1Cache::pass_on(Request& request) {
     count_read(request, {});
   } else {
     const bool is_store = request.tag.kind == AccessKind::write;
-    const Lookup found{is_store && !request.tag.bypasses_l1 ? store(request) : SectorMask{0}};
+    const Lookup found = is_store && !request.tag.bypasses_l1 ? store(request) : Lookup{};
     chip_.ledger.count(request.tag.kernel, index_, [&](Counters& counters) {
       count_outcomes(counters, kL1Counters, request, found);
       ++counters[Counter::l1_requests];
@@ -114,13 +116,14 @@ inline void L1Cache::pass_on(Request& request) {
   send(request, MissTable::kNone, false);
 }
 
-inline SectorMask L1Cache::store(const Request& request) {
-  const SectorMask whole = sectors_covered(request.bytes);
-  if (whole == 0) return tags_.present(key_of(request));
-  TagArray::Sectors& sectors = use_line(request).sectors;
-  const SectorMask before = sectors.present;
-  sectors.present |= whole;
-  return before;
+// As on hardware, a store hits if its line is there, whichever sectors that has.
+inline Lookup L1Cache::store(const Request& request) {
+  const TagArray::Key key = key_of(request);
+  const unsigned way = use_way(key);
+  TagArray::Sectors& sectors = tags_.line(key.set, way).sectors;
+  const Lookup found{sectors.any() ? request.sectors : SectorMask{0}};
+  pieces_.write(key.set, way, sectors, request);
+  return found;
 }
 
 void L1Cache::invalidate(Request& request) {
@@ -129,9 +132,8 @@ void L1Cache::invalidate(Request& request) {
   from_sm.respond(request);
 }
 
-inline TagArray::Line L1Cache::use_line(const Request& request) {
-  const TagArray::Key key = key_of(request);
-  return tags_.line(key.set, tags_.use(key, [](unsigned /*clean*/) {}));
+inline unsigned L1Cache::use_way(TagArray::Key key) {
+  return tags_.use(key, [](unsigned /*written through*/) {});
 }
 
 inline void L1Cache::count_read(const Request& request, Lookup found) {

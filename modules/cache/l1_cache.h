@@ -6,6 +6,7 @@
 #include "warpline/cache/cache_config.h"
 #include "warpline/cache/miss_table.h"
 #include "warpline/cache/outcomes.h"
+#include "warpline/cache/partial_writes.h"
 #include "warpline/cache/tag_array.h"
 #include "warpline/core/chip.h"
 #include "warpline/core/link.h"
@@ -32,11 +33,10 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   void answer_misses(Cycle now);
   void read(Request& request);
   void pass_on(Request& request);
-  /// Gives the sectors that its line had before.
-  SectorMask store(const Request& request);
+  Lookup store(const Request& request);
   void invalidate(Request& request);
 
-  TagArray::Line use_line(const Request& request);
+  unsigned use_way(TagArray::Key key);
   void count_read(const Request& request, Lookup found);
   void send(Request& request, MissTable::Slot slot, bool is_fill);
 
@@ -47,6 +47,7 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
   std::uint32_t free_reads_;  // How many more may wait for the next level.
   Throttle port_;
   TagArray tags_;
+  PartialWrites pieces_;
   MissTable misses_;
   RequestQueue released_;
   ReservationFailures failures_{chip_.ledger, kL1Counters, index_};

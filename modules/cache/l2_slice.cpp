@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "warpline/core/bits.h"
 
@@ -31,10 +32,13 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, Chip& chip, const L2Config
       latency_(config.latency),
       atomic_latency_(config.atomic_latency),
       atomic_round_cycles_(config.atomic_round_cycles),
+      dirty_ways_(std::ceil(config.dirty_share * config.ways)),
       free_reads_(config.pending_reads),
       banks_(config.bytes_per_cycle / kSectorBytes),
       tags_(config.size_kib * kKiB / chip.config.line_bytes / map.slices(), config.ways, config.replacement),
-      dirty_(tags_.sets()) {
+      dirty_(tags_.sets()),
+      pieces_(tags_.sets()) {
+  if (config.flush_before_kernel) owners_.emplace(tags_.sets());
   const unsigned granule = std::min(config.fill_bytes, chip.config.line_bytes) / kSectorBytes;
   for (unsigned missing = 0; missing < fills_.size(); ++missing) {
     for_each_bit(missing, [&](unsigned sector) { fills_[missing] |= low_bits(granule) << (sector & -granule); });
@@ -110,16 +114,16 @@ void L2Slice::serve(Request& request, Cycle now) {
 
   const TagArray::Key key = key_of(request);
   const unsigned way = tags_.use(key, [&](unsigned victim) { write_back(key.set, victim, request.tag.kernel); });
+  if (owners_) claim(owners_->of(key.set, way), key.set, way, request.tag.kernel);
   const TagArray::Line line = tags_.line(key.set, way);
   const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
   count(request, {line.sectors.present, coming});
+  if (kind != AccessKind::read) write(key.set, way, request);
   if (kind == AccessKind::write) {
-    dirty_.write(key.set, way, line.sectors, request);
     answer(request, due);
-    return;
+  } else {
+    read(request, line, coming, due);
   }
-  if (kind == AccessKind::atomic) dirty_.mark(key.set, way, line.sectors, request);
-  read(request, line, coming, due);
 }
 
 inline void L2Slice::count(const Request& request, Lookup found) {
@@ -155,6 +159,20 @@ inline void L2Slice::read(Request& request, const TagArray::Line& line, SectorMa
   misses_.wait(line.miss, request);
 }
 
+inline void L2Slice::write(std::uint32_t set, unsigned way, const Request& request) {
+  TagArray::Sectors& sectors = tags_.line(set, way).sectors;
+  dirty_.note_writer(set, way, sectors.dirty, request);
+  if (request.tag.kind == AccessKind::write) {
+    pieces_.write(set, way, sectors, request);
+  } else {
+    sectors.dirty |= request.sectors;  // An atomic fetches what it lacks.
+  }
+
+  if (dirty_ways_ >= tags_.lines_in(set)) return;
+  const unsigned oldest = dirty_.written_before(set, dirty_ways_);
+  if (oldest < tags_.lines_in(set)) write_back(set, oldest, request.tag.kernel);
+}
+
 void L2Slice::write_back(std::uint32_t set, unsigned way, KernelId evictor) {
   const TagArray::Line line = tags_.line(set, way);
   dirty_.for_each_writer(set, way, line.sectors.dirty, [&](KernelId writer, SectorMask sectors) {
@@ -165,6 +183,7 @@ void L2Slice::write_back(std::uint32_t set, unsigned way, KernelId evictor) {
     request.miss_slot = MissTable::kNone;
     outbox_.push_back(request);
   });
+  line.sectors.dirty = 0;
 }
 
 inline void L2Slice::send_to_dram(Cycle now) {
@@ -179,18 +198,38 @@ inline void L2Slice::answer(Request& request, Cycle due) {
   }
 }
 
-void L2Slice::flush() {
-  const auto charge = [this](KernelId writer, SectorMask sectors) {
+void L2Slice::claim(KernelId& owner, std::uint32_t set, unsigned way, KernelId kernel) {
+  if (owner >= kernel && tags_.line(set, way).sectors.any()) return;
+  forget(set, way);
+  owner = kernel;
+}
+
+void L2Slice::forget(std::uint32_t set, unsigned way) {
+  const TagArray::Line line = tags_.line(set, way);
+  dirty_.for_each_writer(set, way, line.sectors.dirty, [this](KernelId writer, SectorMask sectors) {
     Counters& counters = chip_.ledger.charge(writer);
     counters[Counter::l2_writeback_sectors] += std::popcount(sectors);
     counters[Counter::dram_write_sectors] += std::popcount(sectors);
-  };
-  for (unsigned set = 0; set < tags_.sets(); ++set) {
-    for (unsigned way = 0; way < tags_.lines_in(set); ++way) {
-      dirty_.for_each_writer(set, way, tags_.line(set, way).sectors.dirty, charge);
-    }
-  }
+  });
+  line.sectors = {};
+  line.miss = MissTable::kNone;
+}
+
+void L2Slice::flush() {
+  tags_.for_each_line([this](std::uint32_t set, unsigned way) { forget(set, way); });
   tags_.clear();
+}
+
+void L2Slice::kernel_started(const KernelRun& run) {
+  LineOwners& owners = owners_.value();
+  if (owners.any_running()) {
+    tags_.for_each_line([&](std::uint32_t set, unsigned way) {
+      if (tags_.line(set, way).sectors.any() && !owners.owner_is_running(set, way)) forget(set, way);
+    });
+  } else {
+    flush();
+  }
+  owners.started(run.id);
 }
 
 }  // namespace warpline

@@ -2,12 +2,15 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <systemc>
 
 #include "warpline/cache/cache_config.h"
 #include "warpline/cache/dirty_lines.h"
+#include "warpline/cache/line_owners.h"
 #include "warpline/cache/miss_table.h"
 #include "warpline/cache/outcomes.h"
+#include "warpline/cache/partial_writes.h"
 #include "warpline/cache/tag_array.h"
 #include "warpline/core/address_map.h"
 #include "warpline/core/chip.h"
@@ -20,7 +23,7 @@ namespace warpline {
 
 /// One slice of the L2: sectored and write-back. It takes requests in order. A write, or a read that hits, is answered
 /// `latency` cycles after it came, plus its wait for the data banks; a miss, `latency` cycles after its fill came.
-class L2Slice final : public sc_core::sc_module, public CacheControl, private Clocked {
+class L2Slice final : public sc_core::sc_module, public CacheControl, public KernelMonitor, private Clocked {
  public:
   TargetPort from_noc;
   InitiatorPort to_dram;
@@ -29,6 +32,11 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
           unsigned index = 0);
 
   void flush() override;
+
+  // With `flush_before_kernel`, and only then, it must hear of every kernel.
+  void kernel_started(const KernelRun& run) override;
+  void kernel_finished(const KernelRun& run) override { owners_.value().finished(run.id); }
+  void kernels_aborted() override { owners_.value().all_finished(); }
 
  private:
   void tick(Cycle now) override;
@@ -42,7 +50,11 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   void serve(Request& request, Cycle now);
   void count(const Request& request, Lookup found);
   void read(Request& request, const TagArray::Line& line, SectorMask coming, Cycle due);
+  void write(std::uint32_t set, unsigned way, const Request& request);
   void write_back(std::uint32_t set, unsigned way, KernelId evictor);
+  void claim(KernelId& owner, std::uint32_t set, unsigned way, KernelId kernel);
+  /// Empties a line in no time, and counts its dirty sectors as written to DRAM.
+  void forget(std::uint32_t set, unsigned way);
   void answer(Request& request, Cycle due);
   void send_to_dram(Cycle now);
 
@@ -53,6 +65,7 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   const std::uint32_t latency_;
   const std::uint32_t atomic_latency_;
   const std::uint32_t atomic_round_cycles_;
+  const unsigned dirty_ways_;
   std::uint32_t free_reads_;            // How many more may wait for DRAM.
   std::array<SectorMask, 16> fills_{};  // What a miss fetches, by the sectors that it lacks.
   Throttle banks_;
@@ -63,6 +76,8 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, private Cl
   TagArray tags_;
   MissTable misses_;
   DirtyLines dirty_;
+  PartialWrites pieces_;
+  std::optional<LineOwners> owners_;
   ReservationFailures failures_{chip_.ledger, kL2Counters, index_};
 };
 

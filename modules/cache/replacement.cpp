@@ -1,26 +1,16 @@
 #include "warpline/cache/replacement.h"
 
-#include <bit>
+#include "warpline/cache/way_order.h"
 
 namespace warpline {
 namespace {
 
-/// Evicts the line that was inserted first. The history lists the ways, four bits each and newest lowest.
+/// Evicts the line that was inserted first. The history is the order of the ways, newest first.
 class FirstInFirstOut : public ReplacementPolicy {
  public:
-  void inserted(History& history, unsigned way) final {
-    constexpr std::uint64_t kOnes = 0x1111111111111111;
-    const std::uint64_t order = history ^ kFirstOrder;
-    const std::uint64_t difference = order ^ (way * kOnes);
-    const unsigned position = std::countr_zero((difference - kOnes) & ~difference & (kOnes << 3)) - 3;
-    const std::uint64_t moved = (std::uint64_t{16} << position) - 1;
-    history = ((order & ~moved) | (order << 4 & moved) | way) ^ kFirstOrder;
-  }
+  void inserted(History& history, unsigned way) final { history = with_way_first(history, way); }
   void reused(History& /*history*/, unsigned /*way*/) override {}
-  unsigned victim(History history, unsigned ways) final { return (history ^ kFirstOrder) >> 4 * (ways - 1) & 15; }
-
- private:
-  static constexpr std::uint64_t kFirstOrder = 0xfedcba9876543210;  // What a history of 0 stands for.
+  unsigned victim(History history, unsigned ways) final { return way_at(history, ways - 1); }
 };
 
 class LeastRecentlyUsed final : public FirstInFirstOut {

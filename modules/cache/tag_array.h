@@ -25,7 +25,9 @@ class TagArray {
 
   struct Sectors {
     SectorMask present : 4;  // Whole, or on their way.
-    SectorMask dirty : 4;
+    SectorMask dirty : 4;    // Written, if only in part.
+
+    [[nodiscard]] bool any() const { return (present | dirty) != 0; }
   };
 
   struct Line {
@@ -81,16 +83,17 @@ class TagArray {
     return way;
   }
 
-  /// The sectors that it has of a line. This does not count as a use.
-  [[nodiscard]] SectorMask present(Key key) const {
-    if (lines_in(key.set) == 0) return 0;
-    const unsigned matches = match(sets_[key.set], key.tag);
-    return matches == 0 ? 0 : sets_[key.set].sectors[std::countr_zero(matches)].present;
-  }
-
   /// The lines of a set are in its lowest ways.
   [[nodiscard]] unsigned lines_in(std::uint32_t set) const {
     return sets_.empty() || sets_[set].epoch != epoch_ ? 0 : sets_[set].used;
+  }
+
+  /// Calls `visit(set, way)`.
+  template <typename Visit>
+  void for_each_line(Visit&& visit) const {
+    for (std::uint32_t set = 0; set < sets(); ++set) {
+      for (unsigned way = 0, lines = lines_in(set); way < lines; ++way) visit(set, way);
+    }
   }
 
   void clear() { ++epoch_; }

@@ -23,9 +23,6 @@ struct Dispatcher::Job : Launch {
   };
 
   [[nodiscard]] bool has_started() const { return id != kNoKernel; }
-  void count_presence(Ledger& ledger, unsigned sm, Cycle now) {
-    ledger.count(id, sm, Counter::sm_active_cycles, now - std::exchange(on_sm[sm].since, now));
-  }
 
   KernelRun run;
   Scheduling scheduling;
@@ -86,8 +83,10 @@ class Dispatcher::SmPort final : public BlockSource {
 
   void block_exited(Launch& launch) override {
     held_.add(launch.footprint, -1);
-    auto& job = static_cast<Job&>(launch);
-    if (--job.on_sm[index_].blocks == 0) job.count_presence(owner_.chip_.ledger, index_, owner_.clock().now());
+    Job::Presence& presence = static_cast<Job&>(launch).on_sm[index_];
+    if (--presence.blocks == 0) {
+      owner_.chip_.ledger.count(launch.id, index_, Counter::sm_active_cycles, owner_.clock().now() - presence.since);
+    }
     owner_.offer(*this);
     if (!owner_.waiting_.empty()) owner_.wake_soon();
   }
@@ -153,17 +152,6 @@ void Dispatcher::abort() {
   offer_all();
 }
 
-void Dispatcher::accrue() {
-  unsigned left = running_;
-  for (auto job = jobs_.begin(); job != jobs_.end() && left != 0; ++job) {
-    left -= job->has_started() ? 1 : 0;
-    if (job->dealt == job->drained) continue;
-    for (unsigned sm = 0; sm < job->on_sm.size(); ++sm) {
-      if (job->on_sm[sm].blocks != 0) job->count_presence(chip_.ledger, sm, clock().now());
-    }
-  }
-}
-
 void Dispatcher::tick(Cycle now) {
   for (; !ending_.empty() && ending_.front()->due <= now; ending_.pop_front()) finish(*ending_.front(), now);
   Job* next = next_job();
@@ -196,7 +184,6 @@ Dispatcher::Job* Dispatcher::next_job() {
 }
 
 void Dispatcher::start(Job& job, Cycle now) {
-  for (int i = 0; i < cold_caches.size(); ++i) cold_caches[i]->flush();
   ++running_;
   job.id = job.run.id = chip_.ledger.open(job.run.code.get());
   job.start_cycles = cycles_now(chip_);

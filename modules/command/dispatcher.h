@@ -13,7 +13,6 @@
 #include "warpline/core/chip.h"
 #include "warpline/core/control_ports.h"
 #include "warpline/core/kernel_run.h"
-#include "warpline/core/power_ports.h"
 
 namespace warpline {
 
@@ -25,11 +24,9 @@ struct Scheduling {
 /// Starts kernels by urgency and then in the order in which streams hand them over, and deals their blocks to the SMs
 /// in turn. A kernel starts once those ahead of it have no blocks left to deal and one of its own fits, so it shares
 /// what they leave. A block that has started is never displaced.
-class Dispatcher final : public sc_core::sc_module, public Accrual, private Clocked {
+class Dispatcher final : public sc_core::sc_module, private Clocked {
  public:
   sc_core::sc_port<KernelMonitor, 0, sc_core::SC_ZERO_OR_MORE_BOUND> monitors{"monitors"};
-  /// The caches to flush before each kernel.
-  sc_core::sc_port<CacheControl, 0, sc_core::SC_ZERO_OR_MORE_BOUND> cold_caches{"cold_caches"};
 
   using FaultHandler = std::function<void(const isa::Fault&)>;
   Dispatcher(const sc_core::sc_module_name& name, Chip& chip, const CommandConfig& config, const SmResources& sm,
@@ -43,8 +40,6 @@ class Dispatcher final : public sc_core::sc_module, public Accrual, private Cloc
   void run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid, Scheduling scheduling);
   /// Drops every kernel. The threads that wait for them are never woken.
   void abort();
-  /// Counts the active cycles of the SMs that still hold blocks.
-  void accrue() override;
 
  private:
   struct Job;

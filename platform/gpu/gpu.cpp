@@ -52,7 +52,7 @@ struct Gpu::Parts {
     memory.emplace(chip, config, options);
     for (L2Slice& slice : memory->l2()) {
       command.caches.bind(slice);
-      if (config.l2.flush_before_kernel) command.dispatcher().cold_caches.bind(slice);
+      if (config.l2.flush_before_kernel) command.dispatcher().monitors.bind(slice);
     }
     for (unsigned i = 0; i < config.sm.count; ++i) {
       Sm& sm = sms.emplace_back(numbered("sm", i).c_str(), chip, config.sm, i);
@@ -69,12 +69,9 @@ struct Gpu::Parts {
   }
 
   void build_monitors(const GpuConfig& config, const GpuOptions& options) {
-    if (options.mode == Mode::timed) {
-      power.emplace("power", chip, config.power, config.powered_shape());
-      power->accruals.bind(command.dispatcher());
-      power->accruals.bind(command.copy_engines().counts);
-      command.copy_engines().pace.bind(*power);
-      if (config.power.enabled) command.sensors.bind(*power);
+    if (options.mode == Mode::timed && config.power.enabled) {
+      power.emplace("power", chip, config.power,
+                    PoweredShape{config.sm.count, config.l2.size_kib, config.dram.channels});
       command.dispatcher().monitors.bind(*power);
       command.clocks.bind(*power);
     } else {
@@ -83,7 +80,6 @@ struct Gpu::Parts {
     if (options.observer != nullptr) {
       publisher.emplace(chip, power ? &*power : nullptr, *options.observer);
       command.dispatcher().monitors.bind(*publisher);
-      if (power) power->on_sample = std::bind_front(&ResultObserver::sampled, options.observer);
       command.copy_engines().on_finished = std::bind_front(&ResultObserver::transfer_finished, options.observer);
     }
   }

@@ -14,7 +14,6 @@
 #include "warpline/report/function_profile.h"
 #include "warpline/report/results.h"
 #include "warpline/report/run_settings.h"
-#include "warpline/report/sample_log.h"
 
 namespace warpline::journal {
 
@@ -26,7 +25,6 @@ struct KernelFinished {
   KernelRun run;
   KernelCost cost;
   Totals totals;
-  SampleLog samples = {};  // Since the last totals.
 };
 struct CostGrew {
   KernelId kernel = kNoKernel;
@@ -35,7 +33,6 @@ struct CostGrew {
 struct Progressed {
   Totals totals;
   std::uint64_t warp_instructions = 0;
-  SampleLog samples = {};
 };
 struct Failed {
   Failure failure;

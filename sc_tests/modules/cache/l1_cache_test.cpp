@@ -94,6 +94,23 @@ TEST(L1Cache, StoresWriteThroughAndLeaveWholeSectorsBehind) {
   EXPECT_FALSE(bench.hits(read(0, 0b10)));
 }
 
+// The counts of this test and the next are an H100's, in the `caches` rows of validation/silicon/h100.
+TEST(L1Cache, AStoreHitsIfItsLineIsThere) {
+  L1Bench bench;
+  for (unsigned sector = 0; sector < 4; ++sector) bench.sm.time(write(0, bytes_of(1 << sector)));
+  for (unsigned word = 0; word < 32; ++word) bench.sm.time(write(128, byte_range(4 * word, 4)));
+  EXPECT_EQ(bench.count(kL1Counters(AccessType::global_store, CacheCount::hits)), 3 + 31);
+  EXPECT_EQ(bench.count(kL1Counters(AccessType::global_store, CacheCount::misses)), 2);
+}
+
+TEST(L1Cache, ASectorThatIsStoredInPiecesHitsOnceItIsWhole) {
+  L1Bench bench;
+  for (unsigned word = 0; word < 8; ++word) bench.sm.time(write(0, byte_range(4 * word, 4)));
+  bench.sm.time(write(128, byte_range(0, 4)));
+  EXPECT_TRUE(bench.hits(read(0, 1)));
+  EXPECT_FALSE(bench.hits(read(128, 1)));
+}
+
 TEST(L1Cache, BypassingLoadsAndAtomicsAlwaysGoOn) {
   L1Bench bench;
   const Access bypassing{0, kWholeLine, {.bypasses_l1 = true}};

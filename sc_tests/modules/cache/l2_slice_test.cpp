@@ -40,6 +40,16 @@ struct L2Bench : Bench {
     sc_core::sc_start();
   }
 
+  KernelRun start_kernel() {
+    KernelRun run;
+    run.id = chip.ledger.open();
+    slice.kernel_started(run);
+    return run;
+  }
+  bool hits(std::uint64_t address, const KernelRun& run) {
+    return noc.time(read(address, 1, run.id)) == config.latency;
+  }
+
   const L2Config config;
   const AddressMap map{128, 3, 1};
   Requester noc{"noc", chip, Domain::l2};
@@ -133,6 +143,48 @@ TEST(L2Slice, FlushCountsDirtySectorsOnceAndEmptiesIt) {
   bench.displace_everything();
   EXPECT_EQ(bench.count(Counter::l2_writeback_sectors, kernel), 3);
   EXPECT_EQ(bench.count(Counter::dram_write_sectors, kernel), 3);
+}
+
+TEST(L2Slice, BeyondItsDirtyShareASetWritesBackTheLineWrittenLongestAgoAndKeepsIt) {
+  L2Bench bench({.size_kib = 2, .ways = 4, .dirty_share = 0.5});  // One set.
+  const KernelId first = bench.chip.ledger.open();
+  const KernelId second = bench.chip.ledger.open();
+  for (const unsigned index : {0, 1, 0}) bench.noc.time(write(bench.line(index), kWholeLine, first));
+  bench.noc.time(read(bench.line(1)));
+  EXPECT_TRUE(bench.dram.records().empty());
+
+  bench.noc.time(write(bench.line(2), kWholeLine, second));
+  EXPECT_THAT(bench.transfers(AccessKind::write), ElementsAre(FieldsAre(bench.line(1), 0b1111, first)));
+  EXPECT_EQ(bench.count(Counter::l2_eviction_sectors, second), 4);
+  EXPECT_EQ(bench.noc.time(read(bench.line(1))), bench.config.latency);
+  bench.displace_everything();
+  EXPECT_EQ(bench.transfers(AccessKind::write).size(), 3);
+}
+
+TEST(L2Slice, WithAWholeDirtyShareOnlyEvictionWritesBack) {
+  L2Bench bench({.size_kib = 6, .ways = 16, .dirty_share = 1});  // One set.
+  for (unsigned index = 0; index < 17; ++index) bench.noc.time(write(bench.line(index)));
+  EXPECT_THAT(bench.transfers(AccessKind::write), ElementsAre(FieldsAre(bench.line(0), 0b1111, kNoKernel)));
+}
+
+TEST(L2Slice, AKernelThatStartsColdTakesNothingFromOneThatRuns) {
+  L2Bench bench({.flush_before_kernel = true});
+  const KernelRun lasting = bench.start_kernel();
+  bench.noc.time(write(0, kWholeLine, lasting.id));
+  EXPECT_FALSE(bench.hits(128, lasting));
+  const KernelRun brief = bench.start_kernel();
+  bench.noc.time(write(256, kWholeLine, brief.id));
+  bench.slice.kernel_finished(brief);
+
+  const KernelRun last = bench.start_kernel();
+  EXPECT_EQ(bench.count(Counter::dram_write_sectors, brief.id), 4);
+  EXPECT_EQ(bench.count(Counter::dram_write_sectors, lasting.id), 0);
+  EXPECT_TRUE(bench.hits(0, lasting));
+  EXPECT_TRUE(bench.hits(128, lasting));
+  for (const std::uint64_t line : {128, 256}) {
+    EXPECT_FALSE(bench.hits(line, last));
+    EXPECT_TRUE(bench.hits(line, last));
+  }
 }
 
 TEST(L2Slice, AtomicsFetchTakeTurnsAndLeaveTheLineDirty) {
