@@ -6,7 +6,9 @@
 # - The idle and clock terms are estimates.
 power:
   board_w: 15                # With volta.yaml's leakage, about 30 W idle.
-  dram_channel_w: 0.22
+  dram_channel_w: 0.05
+  dram_clock_pj: 12
+  core: { reference_mhz: 1395 }
   sm_clock_pj: 400           # 46 W.
 
   event_pj:

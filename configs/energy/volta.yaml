@@ -11,7 +11,20 @@ power:
   board_w: 11                # These four make 25 W idle.
   sm_leakage_w: 0.1
   l2_leakage_w_per_mib: 0.25
-  dram_channel_w: 0.14       # Includes refresh.
+  dram_channel_w: 0.06
+  dram_clock_pj: 60
+  active_sm_w: 0.1
+  active_lane_w: 0.001
+  fetch_share: 0.4
+  controller_share: 0.2
+  size_exponent: 0.5
+  leakage_voltage_exponent: 2
+  core:
+    mhz: [100, 802, 945, 1087, 1237, 1380, 1620, 1920, 2100]
+    mv: [718, 718, 730, 750, 790, 840, 910, 1068, 1160]
+    reference_mhz: 1380
+  memory: { mhz: [100, 12000], mv: [1200, 1200], reference_mhz: 877 }
+  thermal: { start_c: 60, reference_c: 60, ambient_c: 43, c_per_w: 0.09, time_constant_s: 0.2, limit_c: 83, leakage_doubling_c: 30 }
   sm_clock_pj: 145           # 16 W.
 
   event_pj:
@@ -51,3 +64,4 @@ power:
     constant_misses: 900
     l2_atomic_sectors: 640
     host_link_bytes: 80
+    dram_refreshes: 100000

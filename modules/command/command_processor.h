@@ -20,6 +20,7 @@
 #include "warpline/core/chip.h"
 #include "warpline/core/control_ports.h"
 #include "warpline/core/occupancy.h"
+#include "warpline/core/power_ports.h"
 
 namespace warpline {
 
@@ -42,6 +43,7 @@ class CommandProcessor final : public sc_core::sc_module {
   sc_core::sc_out<bool> interrupt{"interrupt"};
   sc_core::sc_in<bool> reset{"reset"};
   sc_core::sc_port<ClockControl> clocks{"clocks"};
+  sc_core::sc_port<PowerSensors, 1, sc_core::SC_ZERO_OR_MORE_BOUND> sensors{"sensors"};
   sc_core::sc_port<CacheControl, 0, sc_core::SC_ZERO_OR_MORE_BOUND> caches{"caches"};
 
   CommandProcessor(const sc_core::sc_module_name& name, Chip& chip, const CommandConfig& config,
@@ -56,6 +58,7 @@ class CommandProcessor final : public sc_core::sc_module {
   // registers.cpp
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   std::optional<std::uint32_t> read_register(std::uint64_t address);
+  std::optional<std::uint32_t> read_sensor(std::uint64_t address);
   bool write_register(std::uint64_t address, std::uint32_t value);
   bool write_clock(Domain domain, std::uint32_t khz);
   [[nodiscard]] wl_properties properties() const;
@@ -85,6 +88,7 @@ class CommandProcessor final : public sc_core::sc_module {
   std::uint64_t launches_ = 0;
   wl_fault fault_ = WL_FAULT_NONE;
   std::uint32_t latched_cycle_high_ = 0;
+  std::uint32_t latched_energy_high_ = 0;
 };
 
 }  // namespace warpline

@@ -54,7 +54,8 @@ MemoryType memory_type(std::uint32_t flags, unsigned shift, bool on_bus) {
 }  // namespace
 
 CopyEngines::CopyEngines(Chip& chip, const CommandConfig& config, double dram_bytes_per_cycle, BusMaster& bus)
-    : chip_(chip),
+    : counts(chip.ledger),
+      chip_(chip),
       config_(config),
       dram_bytes_per_cycle_(dram_bytes_per_cycle * config.copy_dram_efficiency),
       bus_(bus),
@@ -78,11 +79,14 @@ void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags, std::uint32_t s
                     .source = memory_type(flags, WL_SOURCE_MEMORY_SHIFT, from_bus),
                     .target = memory_type(flags, WL_TARGET_MEMORY_SHIFT, to_bus),
                     .bytes = bytes};
+  const Traffic traffic{.read_sectors = from_bus ? 0 : source.sectors(),
+                        .write_sectors = to_bus ? 0 : target.sectors(),
+                        .host_link_bytes = from_bus || to_bus ? bytes : 0};
   if (from_bus || to_bus) {
     take_engine(transfer, from_bus ? Route::from_host : Route::to_host,
-                static_cast<double>(bytes) / config_.host_link_gb_per_s);
+                static_cast<double>(bytes) / config_.host_link_gb_per_s, traffic);
   } else {
-    take_engine(transfer, Route::within_gpu, dram_ns(2 * bytes));
+    take_engine(transfer, Route::within_gpu, dram_ns(2 * bytes), traffic);
   }
   for (std::uint64_t row = 0; row < source.all_rows(); ++row) {
     const std::uint64_t from = source.row(row);
@@ -95,11 +99,6 @@ void CopyEngines::copy(const wl_copy& copy, std::uint32_t flags, std::uint32_t s
       std::memmove(bytes_at(to, copy.bytes).data(), bytes_at(from, copy.bytes).data(), copy.bytes);
     }
   }
-
-  Counters& counters = chip_.ledger.charge(kNoKernel);
-  counters[Counter::dram_read_sectors] += from_bus ? 0 : source.sectors();
-  counters[Counter::dram_write_sectors] += to_bus ? 0 : target.sectors();
-  counters[Counter::host_link_bytes] += from_bus || to_bus ? bytes : 0;
   announce(transfer, flags);
 }
 
@@ -116,15 +115,17 @@ void CopyEngines::fill(const wl_fill& fill, std::uint32_t flags, std::uint32_t s
   Transfer transfer{.stream = stream,
                     .target = memory_type(flags, WL_TARGET_MEMORY_SHIFT, false),
                     .bytes = target.all_rows() * fill.bytes};
-  take_engine(transfer, Route::within_gpu, dram_ns(transfer.bytes));
+  take_engine(transfer, Route::within_gpu, dram_ns(transfer.bytes), {.write_sectors = target.sectors()});
   for (std::uint64_t row = 0; row < target.all_rows(); ++row) {
     repeat(fill.value, value_bytes, bytes_at(target.row(row), fill.bytes));
   }
-  chip_.ledger.charge(kNoKernel)[Counter::dram_write_sectors] += target.sectors();
   announce(transfer, flags);
 }
 
-void CopyEngines::clear() { std::ranges::fill(free_from_, sc_core::SC_ZERO_TIME); }
+void CopyEngines::clear() {
+  std::ranges::fill(free_from_, sc_core::SC_ZERO_TIME);
+  counts.clear();
+}
 
 wl_slices CopyEngines::read_slices(std::uint64_t address) {
   wl_slices slices{};
@@ -141,15 +142,19 @@ double CopyEngines::dram_ns(std::uint64_t bytes) const {
   return static_cast<double>(bytes) / dram_bytes_per_cycle_ / chip_.clock(Domain::memory).mhz() * 1000;
 }
 
-void CopyEngines::take_engine(Transfer& transfer, Route route, double ns) {
+void CopyEngines::take_engine(Transfer& transfer, Route route, double ns, const Traffic& traffic) {
   transfer.engine = static_cast<std::size_t>(route) % free_from_.size();
   sc_core::sc_time& free_from = free_from_[transfer.engine];
   const sc_core::sc_time& now = sc_core::sc_time_stamp();
   const sc_core::sc_time start = std::max(free_from, now);
   free_from = start + sc_core::sc_time(config_.copy_ns + ns, sc_core::SC_NS);
   transfer.start_ns = start / sc_core::sc_time(1, sc_core::SC_NS);
+  transfer.end_ns = free_from / sc_core::sc_time(1, sc_core::SC_NS);
+  if (pace.size() != 0) pace->transfer_starts_or_ends(ns);
+  counts.book(transfer.start_ns, transfer.end_ns, traffic);
   sc_core::wait(free_from - now);
-  transfer.end_ns = now_ns();
+  counts.accrue();
+  if (pace.size() != 0) pace->transfer_starts_or_ends(ns);
 }
 
 void CopyEngines::announce(const Transfer& transfer, std::uint32_t flags) const {

@@ -9,6 +9,7 @@
 #include "warpline/command/bus_master.h"
 #include "warpline/command/command_config.h"
 #include "warpline/command/device_interface.h"
+#include "warpline/command/transfer_counts.h"
 #include "warpline/core/chip.h"
 #include "warpline/core/transfer.h"
 
@@ -27,6 +28,8 @@ class CopyEngines {
 
   /// Hears of each transfer as it ends, unless it is housekeeping.
   std::function<void(const Transfer&)> on_finished = [](const Transfer& /*transfer*/) {};
+  sc_core::sc_port<TransferPace, 1, sc_core::SC_ZERO_OR_MORE_BOUND> pace{"pace"};
+  TransferCounts counts;
 
  private:
   enum class Route : std::uint8_t { from_host, to_host, within_gpu };
@@ -35,7 +38,7 @@ class CopyEngines {
   std::span<std::byte> bytes_at(std::uint64_t address, std::uint64_t bytes);
   [[nodiscard]] double dram_ns(std::uint64_t bytes) const;
   /// Fills in the transfer's engine and times.
-  void take_engine(Transfer& transfer, Route route, double ns);
+  void take_engine(Transfer& transfer, Route route, double ns, const Traffic& traffic);
   void announce(const Transfer& transfer, std::uint32_t flags) const;
 
   Chip& chip_;

@@ -21,8 +21,13 @@ enum wl_register {
   WL_REG_IRQ_ENABLE = 0x010, /* 1: the interrupt is high while the record ring holds anything. */
   WL_REG_CYCLE_LOW = 0x018,  /* Core cycles. Reading the low half latches the high half. */
   WL_REG_CYCLE_HIGH = 0x01c,
-  WL_REG_CORE_KHZ = 0x020, /* Both clocks may be written at any time. */
+  WL_REG_CORE_KHZ = 0x020, /* Both clocks may be written at any time. A governor may then choose others. */
   WL_REG_MEMORY_KHZ = 0x024,
+  /* The board's sensors, which are absent in functional mode and with power off. */
+  WL_REG_POWER_MW = 0x028,       /* The mean since the last sample, or over the last period if that is longer. */
+  WL_REG_TEMPERATURE_MC = 0x02c, /* Signed, in thousandths of a degree Celsius. */
+  WL_REG_ENERGY_NJ_LOW = 0x030,  /* Since time zero, through any reset. Reading the low half latches the high half. */
+  WL_REG_ENERGY_NJ_HIGH = 0x034,
   WL_REG_RECORD_RING = 0x040, /* A wl_ring, which the GPU fills. */
   WL_REG_PROPERTIES = 0x100,  /* A wl_properties; read-only. */
   WL_REG_STREAMS = 0x1000     /* A wl_ring for each stream, which software fills. */

@@ -23,6 +23,9 @@ struct Dispatcher::Job : Launch {
   };
 
   [[nodiscard]] bool has_started() const { return id != kNoKernel; }
+  void count_presence(Ledger& ledger, unsigned sm, Cycle now) {
+    ledger.count(id, sm, Counter::sm_active_cycles, now - std::exchange(on_sm[sm].since, now));
+  }
 
   KernelRun run;
   Scheduling scheduling;
@@ -83,10 +86,8 @@ class Dispatcher::SmPort final : public BlockSource {
 
   void block_exited(Launch& launch) override {
     held_.add(launch.footprint, -1);
-    Job::Presence& presence = static_cast<Job&>(launch).on_sm[index_];
-    if (--presence.blocks == 0) {
-      owner_.chip_.ledger.count(launch.id, index_, Counter::sm_active_cycles, owner_.clock().now() - presence.since);
-    }
+    auto& job = static_cast<Job&>(launch);
+    if (--job.on_sm[index_].blocks == 0) job.count_presence(owner_.chip_.ledger, index_, owner_.clock().now());
     owner_.offer(*this);
     if (!owner_.waiting_.empty()) owner_.wake_soon();
   }
@@ -150,6 +151,17 @@ void Dispatcher::abort() {
   running_ = 0;
   dealing_ = nullptr;
   offer_all();
+}
+
+void Dispatcher::accrue() {
+  unsigned left = running_;
+  for (auto job = jobs_.begin(); job != jobs_.end() && left != 0; ++job) {
+    left -= job->has_started() ? 1 : 0;
+    if (job->dealt == job->drained) continue;
+    for (unsigned sm = 0; sm < job->on_sm.size(); ++sm) {
+      if (job->on_sm[sm].blocks != 0) job->count_presence(chip_.ledger, sm, clock().now());
+    }
+  }
 }
 
 void Dispatcher::tick(Cycle now) {

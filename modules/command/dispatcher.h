@@ -13,6 +13,7 @@
 #include "warpline/core/chip.h"
 #include "warpline/core/control_ports.h"
 #include "warpline/core/kernel_run.h"
+#include "warpline/core/power_ports.h"
 
 namespace warpline {
 
@@ -24,7 +25,7 @@ struct Scheduling {
 /// Starts kernels by urgency and then in the order in which streams hand them over, and deals their blocks to the SMs
 /// in turn. A kernel starts once those ahead of it have no blocks left to deal and one of its own fits, so it shares
 /// what they leave. A block that has started is never displaced.
-class Dispatcher final : public sc_core::sc_module, private Clocked {
+class Dispatcher final : public sc_core::sc_module, public Accrual, private Clocked {
  public:
   sc_core::sc_port<KernelMonitor, 0, sc_core::SC_ZERO_OR_MORE_BOUND> monitors{"monitors"};
 
@@ -40,6 +41,8 @@ class Dispatcher final : public sc_core::sc_module, private Clocked {
   void run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr<isa::Grid> grid, Scheduling scheduling);
   /// Drops every kernel. The threads that wait for them are never woken.
   void abort();
+  /// Counts the active cycles of the SMs that still hold blocks.
+  void accrue() override;
 
  private:
   struct Job;

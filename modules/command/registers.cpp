@@ -1,4 +1,5 @@
 // The command processor's register file.
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstring>
@@ -86,6 +87,24 @@ std::optional<std::uint32_t> CommandProcessor::read_register(std::uint64_t addre
       return std::lround(chip_.clock(Domain::core).mhz() * 1000);
     case WL_REG_MEMORY_KHZ:
       return std::lround(chip_.clock(Domain::memory).mhz() * 1000);
+    default:
+      return sensors.size() != 0 ? read_sensor(address) : std::nullopt;
+  }
+}
+
+std::optional<std::uint32_t> CommandProcessor::read_sensor(std::uint64_t address) {
+  switch (address) {
+    case WL_REG_POWER_MW:
+      return std::min<double>(std::round(sensors->read_sensors().power_w * 1000), UINT32_MAX);
+    case WL_REG_TEMPERATURE_MC:
+      return std::lround(sensors->read_sensors().temperature_c * 1000);
+    case WL_REG_ENERGY_NJ_LOW: {
+      const std::uint64_t nanojoules = std::llround(sensors->read_sensors().energy_j * 1e9);
+      latched_energy_high_ = nanojoules >> 32;
+      return nanojoules;
+    }
+    case WL_REG_ENERGY_NJ_HIGH:
+      return latched_energy_high_;
     default:
       return std::nullopt;
   }

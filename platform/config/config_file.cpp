@@ -10,6 +10,7 @@
 #include "warpline/config/nearest.h"
 #include "warpline/config/parameter_table.h"
 #include "warpline/config/yaml_entries.h"
+#include "warpline/power/governors.h"
 
 namespace warpline {
 namespace {
@@ -77,7 +78,7 @@ class Loader {
     if (const auto table = take_entry(entries, kEnergyTables.key)) {
       table->blame([&] { load_energy_table(table->value.value_or(""), file.parent_path()); });
     }
-    apply(entries);
+    apply(entries, file.parent_path());
   }
 
   void apply_override(const std::string& assignment) {
@@ -90,20 +91,27 @@ class Loader {
     if (key == kEnergyTables.key) {
       load_energy_table(value, {});
     } else {
-      table_.set(key, value);
+      set(key, value, {});
     }
   }
 
  private:
   void load_energy_table(const std::string& name_or_path, const fs::path& base) {
-    apply(read_yaml_entries(kEnergyTables.find(name_or_path, base)));
+    const fs::path file = kEnergyTables.find(name_or_path, base);
+    apply(read_yaml_entries(file), file.parent_path());
   }
 
-  void apply(const std::vector<YamlEntry>& entries) {
+  void apply(const std::vector<YamlEntry>& entries, const fs::path& base) {
     for (const YamlEntry& entry : entries) {
       const bool empty_section = !entry.value && table_.has_section(entry.key);
-      if (!empty_section) entry.blame([&] { table_.set(entry.key, entry.value.value_or("")); });
+      if (!empty_section) entry.blame([&] { set(entry.key, entry.value.value_or(""), base); });
     }
+  }
+
+  void set(const std::string& key, const std::string& value, const fs::path& base) {
+    table_.set(key, value);
+    std::string& governor = config_.power.governor;
+    if (key == "power.governor" && is_governor_library(governor)) governor = fs::absolute(base / governor);
   }
 
   GpuConfig& config_;
@@ -115,11 +123,15 @@ class Loader {
 
 GpuConfig load_config(std::string_view name_or_file, const std::vector<std::string>& overrides) {
   GpuConfig config;
-  Loader loader(config);
-  loader.load_gpu(kGpus.find(std::string(name_or_file), {}));
-  for (const std::string& assignment : overrides) loader.apply_override(assignment);
+  Loader(config).load_gpu(kGpus.find(std::string(name_or_file), {}));
+  apply_overrides(config, overrides);
   config.validate();
   return config;
+}
+
+void apply_overrides(GpuConfig& config, const std::vector<std::string>& overrides) {
+  Loader loader(config);
+  for (const std::string& assignment : overrides) loader.apply_override(assignment);
 }
 
 std::vector<std::string> shipped_gpus() { return kGpus.names(); }

@@ -16,6 +16,9 @@ inline constexpr std::string_view kDefaultGpu = "v100";
 /// Throws ConfigError.
 GpuConfig load_config(std::string_view name_or_file, const std::vector<std::string>& overrides = {});
 
+/// Applies each KEY=VALUE in order, and validates only the values themselves. Throws ConfigError.
+void apply_overrides(GpuConfig& config, const std::vector<std::string>& overrides);
+
 /// Every key with its description and range, as YAML that load_config() reads back to the same values.
 std::string config_to_yaml(const GpuConfig& config);
 

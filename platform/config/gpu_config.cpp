@@ -8,6 +8,16 @@ void HostConfig::declare(Parameters parameters) {
                  "Real time without an API call before the GPU runs for a host that may be polling. 0 is never.");
 }
 
+PoweredShape GpuConfig::powered_shape() const {
+  return {.sizes = {.registers = sm.resources.registers,
+                    .l1_kib = l1.size_kib,
+                    .constant_bytes = sm.constant_cache_bytes,
+                    .l2_kib = l2.size_kib,
+                    .sm_count = sm.count},
+          .dram_channels = dram.channels,
+          .refresh_interval_ns = dram.refresh_interval_ns};
+}
+
 void GpuConfig::declare(Parameters parameters) {
   parameters.add("name", name, {}, "What programs and reports call the GPU. A file's own name, unless it says.");
   parameters.add("description", description, {}, "A line for `warpline gpus`.");
@@ -32,7 +42,7 @@ void GpuConfig::validate() const {
   noc.validate();
   l2.validate(dram.channels, memory.line_bytes);
   dram.validate();
-  power.validate();
+  power.validate(clocks, powered_shape());
 }
 
 }  // namespace warpline

@@ -38,6 +38,8 @@ struct GpuConfig {
   HostConfig host;
   PowerConfig power;
 
+  [[nodiscard]] PoweredShape powered_shape() const;
+
   void declare(Parameters parameters);
   /// Throws ConfigError for a combination that cannot be built.
   void validate() const;

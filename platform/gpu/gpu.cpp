@@ -69,9 +69,12 @@ struct Gpu::Parts {
   }
 
   void build_monitors(const GpuConfig& config, const GpuOptions& options) {
-    if (options.mode == Mode::timed && config.power.enabled) {
-      power.emplace("power", chip, config.power,
-                    PoweredShape{config.sm.count, config.l2.size_kib, config.dram.channels});
+    if (options.mode == Mode::timed) {
+      power.emplace("power", chip, config.power, config.powered_shape());
+      power->accruals.bind(command.dispatcher());
+      power->accruals.bind(command.copy_engines().counts);
+      command.copy_engines().pace.bind(*power);
+      if (config.power.enabled) command.sensors.bind(*power);
       command.dispatcher().monitors.bind(*power);
       command.clocks.bind(*power);
     } else {
@@ -80,6 +83,7 @@ struct Gpu::Parts {
     if (options.observer != nullptr) {
       publisher.emplace(chip, power ? &*power : nullptr, *options.observer);
       command.dispatcher().monitors.bind(*publisher);
+      if (power) power->on_sample = std::bind_front(&ResultObserver::sampled, options.observer);
       command.copy_engines().on_finished = std::bind_front(&ResultObserver::transfer_finished, options.observer);
     }
   }

@@ -16,7 +16,7 @@ void ResultPublisher::kernel_finished(const KernelRun& run) {
 }
 
 void ResultPublisher::publish() {
-  if (power_ != nullptr) power_->sample();
+  if (power_ != nullptr) power_->update();
   for (const KernelId kernel : power_ != nullptr ? power_->take_late_charges() : chip_.ledger.take_changed()) {
     if (kernel != kNoKernel && !unfinished_.contains(kernel)) observer_.kernel_cost_grew(kernel, cost_of(kernel));
   }
@@ -35,7 +35,7 @@ Totals ResultPublisher::totals() const {
   Totals totals{chip_.clock(Domain::core).now(), now_ns(), std::nullopt, std::nullopt};
   if (power_ != nullptr) {
     totals.energy_j = power_->total_energy_j();
-    totals.unattributed_energy_j = power_->unattributed_energy_j();
+    totals.unattributed_energy_j = power_->kernel_energy_j(kNoKernel);
   }
   return totals;
 }

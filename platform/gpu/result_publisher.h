@@ -13,7 +13,7 @@ namespace warpline {
 /// Tells the observer of each kernel and of what it cost. It must hear of a kernel after the power monitor does.
 class ResultPublisher final : public KernelMonitor {
  public:
-  /// `power` is null if there is no power monitor.
+  /// `power` is null in functional mode.
   ResultPublisher(Chip& chip, PowerMonitor* power, ResultObserver& observer)
       : chip_(chip), power_(power), observer_(observer) {}
 

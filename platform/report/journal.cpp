@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "warpline/report/text_file.h"
 
 namespace warpline {
@@ -28,7 +30,7 @@ void Journal::kernel_started(const KernelRun& run) { append(journal::KernelStart
 
 void Journal::kernel_finished(const KernelRun& run, const KernelCost& cost, const Totals& totals) {
   append_held_back();  // The totals include what earlier kernels have been charged since.
-  append(journal::KernelFinished{run, cost, totals});
+  append(journal::KernelFinished{run, cost, totals, std::exchange(held_samples_, {})});
   if (!run.code) return;
   if (profiled_.insert(run.function).second || ended_) return append(FunctionProfile::of(*run.code));
   held_profiles_.try_emplace(run.function, run.code);
@@ -68,7 +70,9 @@ void Journal::end_with(journal::Event event) {
 void Journal::append_held_back() {
   for (const auto& [kernel, cost] : held_costs_) append(journal::CostGrew{kernel, cost});
   held_costs_.clear();
-  if (held_progress_) append(*held_progress_);
+  if (!held_progress_) return;
+  held_progress_->samples = std::exchange(held_samples_, {});
+  append(std::move(*held_progress_));
   held_progress_.reset();
 }
 

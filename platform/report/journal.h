@@ -34,6 +34,8 @@ class Journal final : public ResultObserver {
   /// These two are cheap to call often: only the latest values are written, a few times a second.
   void kernel_cost_grew(KernelId kernel, const KernelCost& cost) override;
   void progressed(const Totals& totals, std::uint64_t warp_instructions) override;
+  /// Samples are written with the next totals.
+  void sampled(const Sample& sample, bool open) override { held_samples_.take(sample, open); }
 
   /// The first failure decides the exit status. Events may still follow it.
   void failed(FailureKind kind, std::string_view message);
@@ -60,6 +62,7 @@ class Journal final : public ResultObserver {
   std::map<KernelId, KernelCost> held_costs_;
   std::set<std::uint32_t> profiled_;  // After a function's first launch, its profile is held back.
   std::map<std::uint32_t, std::shared_ptr<const CodeProfile>> held_profiles_;
+  SampleLog held_samples_;
   std::optional<journal::Progressed> held_progress_;
   std::chrono::steady_clock::time_point next_progress_;
 };

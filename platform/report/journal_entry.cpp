@@ -25,11 +25,16 @@ auto fields(isa::ListingLine& l) { return std::tie(l.operation, l.text, l.line, 
 auto fields(ProfiledInstruction& i) { return std::tie(i.number, i.origin, i.counts.lanes, i.counts.slots); }
 auto fields(FunctionProfile& f) { return std::tie(f.id, f.name, f.instructions); }
 auto fields(Totals& t) { return std::tie(t.cycles, t.time_ns, t.energy_j, t.unattributed_energy_j); }
+auto fields(Count& c) { return std::tie(c.kernel, c.counter, c.events); }
+auto fields(Sample& s) {
+  return std::tie(s.start_ns, s.end_ns, s.clocks.core_mhz, s.clocks.memory_mhz, s.running, s.counts);
+}
+auto fields(SampleLog& l) { return std::tie(l.samples, l.last_is_open); }
 auto fields(Opened& /*e*/) { return std::tie(); }
 auto fields(KernelStarted& e) { return std::tie(e.name); }
-auto fields(KernelFinished& e) { return std::tie(e.run, e.cost, e.totals); }
+auto fields(KernelFinished& e) { return std::tie(e.run, e.cost, e.totals, e.samples); }
 auto fields(CostGrew& e) { return std::tie(e.kernel, e.cost); }
-auto fields(Progressed& e) { return std::tie(e.totals, e.warp_instructions); }
+auto fields(Progressed& e) { return std::tie(e.totals, e.warp_instructions, e.samples); }
 auto fields(Failed& e) { return std::tie(e.failure.kind, e.failure.message); }
 auto fields(Warned& e) { return std::tie(e.message); }
 auto fields(Raced& e) { return std::tie(e.reason); }

@@ -14,6 +14,7 @@
 #include "warpline/report/function_profile.h"
 #include "warpline/report/results.h"
 #include "warpline/report/run_settings.h"
+#include "warpline/report/sample_log.h"
 
 namespace warpline::journal {
 
@@ -25,6 +26,7 @@ struct KernelFinished {
   KernelRun run;
   KernelCost cost;
   Totals totals;
+  SampleLog samples = {};  // Since the last totals.
 };
 struct CostGrew {
   KernelId kernel = kNoKernel;
@@ -33,6 +35,7 @@ struct CostGrew {
 struct Progressed {
   Totals totals;
   std::uint64_t warp_instructions = 0;
+  SampleLog samples = {};
 };
 struct Failed {
   Failure failure;

@@ -4,6 +4,7 @@
 
 #include "warpline/config/parameter_table.h"
 #include "warpline/report/counts_json.h"
+#include "warpline/report/energy_json.h"
 #include "warpline/report/rows.h"
 #include "warpline/report/writers.h"
 
@@ -64,6 +65,7 @@ Json run_object(const Report& report) {
   totals["warp_instructions"] = report.all_kernels.activity.counters[Counter::warp_instructions];
   totals["energy_j"] = or_null(report.totals.energy_j);
   totals["unattributed_energy_j"] = or_null(report.totals.unattributed_energy_j);
+  totals.update(Json::parse(board_json(report)));
   return object;
 }
 
@@ -86,6 +88,8 @@ void write_json(const Report& report, std::ostream& out) {
   write_array(out, "ranges", report.ranges, [&](const NamedRange& range) { return range_json(report, range); });
   write_array(out, "marks", report.marks, [&](const Annotation& mark) { return mark_json(report, mark); });
   write_array(out, "functions", report.functions, function_json);
+  out << ",\n  \"sample_counters\": " << Json(kScalarCounterNames);
+  write_array(out, "samples", report.samples, sample_json);
   out << "\n}\n";
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "warpline/report/pricing.h"
+
 namespace warpline {
 namespace {
 
@@ -26,10 +28,17 @@ Usage& Usage::operator+=(const Usage& other) {
   launches += other.launches;
   activity += other.activity;
   add(energy_j, other.energy_j);
+  if (other.energy) set_energy(energy.value_or(Energy{}) += *other.energy);
   return *this;
 }
 
+void Usage::set_energy(const Energy& spent) {
+  energy = spent;
+  energy_j = spent.joules().total();
+}
+
 Value Usage::avg_power_w() const {
+  if (energy && activity.time_ns != 0) return energy->total().avg_w;
   if (!energy_j || activity.time_ns == 0) return std::nullopt;
   return *energy_j / (activity.time_ns * 1e-9);
 }
@@ -46,6 +55,7 @@ Report::Report(RunSettings run_settings, const MetricSet& metric_set, const RunR
   for (const ProcessRecord& process : record.processes) launches += process.kernels.size();
   kernels.reserve(launches);
   for (const ProcessRecord& process : record.processes) append(process);
+  price(*this);
 }
 
 Usage Report::usage_of(const NamedRange& range) const {
@@ -81,8 +91,10 @@ void Report::append(const ProcessRecord& process) {
   }
   if (timed()) append_functions(process, last_function);
   append_annotations(process, last_id);
+  process.samples.append_to(samples, totals.time_ns,
+                            [&](KernelId id) { return process.kernels.contains(id) ? last_id + id : kNoKernel; });
   totals.cycles += process.totals.cycles;
-  totals.time_ns += process.totals.time_ns;
+  totals.time_ns += std::max(process.totals.time_ns, process.samples.end_ns());
   add(totals.energy_j, process.totals.energy_j);
   add(totals.unattributed_energy_j, process.totals.unattributed_energy_j);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "warpline/metrics/metric_set.h"
+#include "warpline/power/energy.h"
 #include "warpline/report/run_record.h"
 #include "warpline/report/run_settings.h"
 
@@ -19,7 +20,10 @@ struct Usage {
   std::size_t launches = 0;
   Activity activity;
   Value energy_j;
+  std::optional<Energy> energy = {};  // Absent too if the report has no samples.
 
+  /// Keeps energy_j in step.
+  void set_energy(const Energy& spent);
   Usage& operator+=(const Usage& other);
   [[nodiscard]] Value avg_power_w() const;
 };
@@ -60,6 +64,10 @@ struct Report {
   std::vector<FunctionProfile> functions;  // By id. There are none in functional mode.
   std::vector<NamedRange> ranges;
   std::vector<Annotation> marks;
+
+  std::vector<Sample> samples;  // None is empty. There are none in functional mode.
+  std::optional<Energy> board;  // Of all samples.
+  Joules unattributed;
 
  private:
   void append(const ProcessRecord& process);

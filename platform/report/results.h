@@ -6,6 +6,7 @@
 #include "warpline/core/counters.h"
 #include "warpline/core/kernel_run.h"
 #include "warpline/core/transfer.h"
+#include "warpline/power/sample.h"
 
 namespace warpline {
 
@@ -33,6 +34,8 @@ class ResultObserver {
   virtual void kernel_cost_grew(KernelId kernel, const KernelCost& cost) = 0;
   /// Replaces the totals. `warp_instructions` includes those of kernels that are still running.
   virtual void progressed(const Totals& totals, std::uint64_t warp_instructions) = 0;
+  /// In timed mode, before any totals that include it. One that is still open is replaced by the next.
+  virtual void sampled(const Sample& /*sample*/, bool /*open*/) {}
   virtual void transfer_finished(const Transfer& /*transfer*/) {}
 };
 

@@ -6,6 +6,7 @@
 
 #include "warpline/report/counts_json.h"
 #include "warpline/report/csv.h"
+#include "warpline/report/energy_json.h"
 #include "warpline/report/json_row.h"
 #include "warpline/report/writers.h"
 
@@ -81,6 +82,7 @@ void add_kernel(Row& row, const Report& report, const KernelResult& kernel) {
 }
 
 std::string with_counts(JsonRow& row, const Report& report, const Usage& usage) {
+  add_energy(row, usage);
   add_counts(row, report.settings.mode, usage.activity);
   return row.finish();
 }
@@ -116,6 +118,7 @@ std::string stream_json(const Report& report, std::uint32_t id, const Usage& usa
   row.add("id", cell_of(id));
   row.add("kernels", cell_of(usage.launches));
   add_usage(row, report, usage);
+  add_components(row, usage);
   return with_counts(row, report, usage);
 }
 

@@ -49,6 +49,7 @@ void JournalReader::take(const journal::Entry& entry) {
                      process.ranges.at(range - 1).kernels.push_back(event.run.id);
                    }
                    process.totals = event.totals;
+                   process.samples.take(event.samples);
                  },
                  [&](const journal::CostGrew& event) {
                    KernelCost& cost = process.kernels.at(event.kernel).cost;
@@ -59,6 +60,7 @@ void JournalReader::take(const journal::Entry& entry) {
                  [&](const FunctionProfile& event) { process.functions[event.id] = event; },
                  [&](const journal::Progressed& event) {
                    process.totals = event.totals;
+                   process.samples.take(event.samples);
                    process.warp_instructions = event.warp_instructions;
                  },
                  [&](const journal::Failed& event) {

@@ -35,6 +35,7 @@ struct ProcessRecord {
   std::vector<Annotation> marks;
   std::map<std::uint16_t, std::vector<std::uint32_t>> ranges_by_tag;
   Totals totals;
+  SampleLog samples;
   std::uint64_t warp_instructions = 0;  // As of the last progress entry.
   bool closed = false;
 };

@@ -1,0 +1,92 @@
+#include "warpline/report/pricing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "warpline/config/config_file.h"
+#include "warpline/config/parameter_table.h"
+#include "warpline/power/energy_model.h"
+
+namespace warpline {
+namespace {
+
+/// Null for kNoKernel.
+Energy* energy_of(Report& report, KernelId id) {
+  const auto kernel = std::ranges::lower_bound(report.kernels, id, {}, [](const auto& each) { return each.run.id; });
+  return kernel != report.kernels.end() && kernel->run.id == id ? &*kernel->usage.energy : nullptr;
+}
+
+void charge_samples(Report& report) {
+  const GpuConfig& gpu = report.settings.gpu;
+  const EnergyModel model(gpu.power, gpu.powered_shape());
+  double temperature_c = gpu.power.thermal.start_c;
+  for (Sample& sample : report.samples) {
+    const PricedSample priced = model.price(sample, temperature_c);
+    sample.energy = priced.board;
+    temperature_c = priced.board.temperature_c;
+    report.board->add_sample(priced.board.joules, sample.span_ns());
+    for (const Charge& charge : priced.charges) {
+      if (Energy* energy = energy_of(report, charge.kernel); energy == nullptr) {
+        report.unattributed.add(charge.joules);
+      } else if (charge.running) {
+        energy->add_sample(charge.joules, sample.span_ns());
+      } else {
+        energy->add_late(charge.joules);
+      }
+    }
+  }
+}
+
+bool only_sets_prices(std::string_view key) {
+  return key.starts_with("power.") && !key.starts_with("power.sample") && !key.starts_with("power.governor") &&
+         key != "power.cap_w";
+}
+
+void require_same_simulation(GpuConfig before, GpuConfig after) {
+  const ParameterTable old_values(before);
+  const ParameterTable new_values(after);
+  for (std::size_t i = 0; i < old_values.all().size(); ++i) {
+    const Parameter& parameter = new_values.all()[i];
+    if (only_sets_prices(parameter.key) || value_text(parameter) == value_text(old_values.all()[i])) continue;
+    throw ConfigError(
+        fmt::format("{} cannot change without a new run: only the energy table's keys can", parameter.key));
+  }
+}
+
+}  // namespace
+
+void price(Report& report) {
+  if (report.samples.empty() || !report.settings.gpu.power.enabled) return;
+  report.board.emplace();
+  report.unattributed = {};
+  for (KernelResult& kernel : report.kernels) kernel.usage.energy.emplace();
+  charge_samples(report);
+  report.totals.energy_j = report.board->joules().total();
+  report.totals.unattributed_energy_j = report.unattributed.total();
+
+  report.all_kernels.set_energy({});
+  for (auto& stream : report.streams) stream.second.set_energy({});
+  for (KernelResult& kernel : report.kernels) {
+    kernel.usage.set_energy(*kernel.usage.energy);
+    for (Usage* sum : {&report.all_kernels, &report.streams[kernel.run.stream]}) {
+      sum->set_energy(*sum->energy += *kernel.usage.energy);
+    }
+  }
+}
+
+void reprice(Report& report, const std::vector<std::string>& overrides) {
+  if (report.samples.empty()) {
+    throw ConfigError("this report has no samples to price. Run the program again, in timed mode");
+  }
+  GpuConfig gpu = report.settings.gpu;
+  gpu.power.enabled = true;
+  apply_overrides(gpu, overrides);
+  require_same_simulation(report.settings.gpu, gpu);
+  if (!gpu.power.enabled) throw ConfigError("power.enabled is false, which leaves nothing to price");
+  gpu.power.validate_table(gpu.clocks);
+  report.settings.gpu = gpu;
+  price(report);
+}
+
+}  // namespace warpline
