@@ -20,8 +20,7 @@ add_library(cuda_per_thread OBJECT ${call_sources})
 target_compile_definitions(cuda_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 target_link_libraries(cuda_per_thread PUBLIC warpline::cuda fmt::fmt)
 
-target_link_libraries(warpline-cuda PRIVATE cuda_per_thread ${CMAKE_CURRENT_BINARY_DIR}/revisions.ld
-                                            ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
+target_link_libraries(warpline-cuda PRIVATE cuda_per_thread ${CMAKE_CURRENT_BINARY_DIR}/revisions.ld)
 set_source_files_properties(driver_api/contexts.cpp driver_api/functions.cpp
                             PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
 set_target_properties(warpline-cuda cuda_per_thread PROPERTIES CXX_VISIBILITY_PRESET default)

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "warpline/cuda/entered_call.h"
+#include "warpline/driver/call_timer.h"
 #include "warpline/driver/host_threads.h"
 
 // The linker sends the library's own requests for destructors here. Its statics must outlive the program's exit
@@ -54,7 +56,9 @@ cudaError_t inquire(const std::function<void(Device&)>& body) {
   if (session().is_inherited()) return fail(cudaErrorInitializationError);
   if (!thread_state.in_driver_call) runtime_in_use = thread_state.called_runtime = true;
   const auto turn = session().device().take_turn();
+  session().call_timer().enter(take_entered_call(), session().device().now());
   const cudaError_t code = outcome_of(body);
+  session().call_timer().leave(session().device().now());
   const auto& failure = session().device().failure();
   sticky_error = failure ? code_of(failure->status()) : cudaSuccess;
   return code == cudaSuccess ? code : fail(code);

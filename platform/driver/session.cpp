@@ -10,6 +10,7 @@
 
 #include "warpline/driver/annotator.h"
 #include "warpline/driver/call_timer.h"
+#include "warpline/driver/host.h"
 #include "warpline/gpu/gpu.h"
 #include "warpline/report/journal.h"
 #include "warpline/report/run_settings.h"
@@ -82,6 +83,7 @@ void Session::close() {
   } catch (const Error&) {
     // stopped() has put it in the journal.
   }
+  journal_->timed_calls(call_timer_->totals(Host::now()));
   journal_->closed();
 }
 
@@ -94,7 +96,8 @@ void Session::raced(std::string_view reason) {
 std::uint16_t Session::launch_tag() { return annotator_->launch_tag(); }
 
 void Session::stopped(const Error& error) {
-  journal_->failed(failure_kind(error), error.what());
+  journal_->timed_calls(call_timer_->totals(Host::now()));
+  journal_->failed(failure_kind(error), error.what(), error.status() == Status::deadlock);
   // A program that ignores errors could otherwise loop for ever on a result that never comes.
   if (error.status() == Status::cycle_bound) exit_at_once(FailureKind::device);
 }

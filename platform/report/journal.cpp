@@ -50,13 +50,17 @@ void Journal::progressed(const Totals& totals, std::uint64_t warp_instructions) 
   append_held_profiles();
 }
 
-void Journal::failed(FailureKind kind, std::string_view message) {
-  end_with(journal::Failed{{kind, std::string(message)}});
+void Journal::failed(FailureKind kind, std::string_view message, bool is_deadlock) {
+  end_with(journal::Failed{{kind, std::string(message), is_deadlock}});
 }
 
 void Journal::warned(std::string_view message) { append(journal::Warned{std::string(message)}); }
 
 void Journal::raced(std::string_view reason) { append(journal::Raced{std::string(reason)}); }
+
+void Journal::timed_calls(const ApiCalls& calls) {
+  for (const auto& [name, durations] : calls) append(journal::CallsTimed{name, durations});
+}
 
 void Journal::closed() { end_with(journal::Closed{}); }
 

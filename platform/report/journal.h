@@ -36,9 +36,10 @@ class Journal final : public ResultObserver {
   void progressed(const Totals& totals, std::uint64_t warp_instructions) override;
   /// Samples are written with the next totals.
   void sampled(const Sample& sample, bool open) override { held_samples_.take(sample, open); }
+  void transfer_finished(const Transfer& transfer) override { append(transfer); }
 
   /// The first failure decides the exit status. Events may still follow it.
-  void failed(FailureKind kind, std::string_view message);
+  void failed(FailureKind kind, std::string_view message, bool is_deadlock = false);
   void warned(std::string_view message);
   /// The host's speed has entered the results.
   void raced(std::string_view reason);
@@ -46,6 +47,8 @@ class Journal final : public ResultObserver {
   void annotated(Annotation annotation) { append(std::move(annotation)); }
   void range_ended(std::uint32_t range, double time_ns) { append(journal::RangeEnded{range, time_ns}); }
   void tagged(std::uint16_t tag, std::vector<std::uint32_t> ranges) { append(journal::Tagged{tag, std::move(ranges)}); }
+  /// All of the process's API calls so far.
+  void timed_calls(const ApiCalls& calls);
   /// The program reached its normal exit.
   void closed();
 

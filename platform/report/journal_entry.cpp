@@ -35,12 +35,15 @@ auto fields(KernelStarted& e) { return std::tie(e.name); }
 auto fields(KernelFinished& e) { return std::tie(e.run, e.cost, e.totals, e.samples); }
 auto fields(CostGrew& e) { return std::tie(e.kernel, e.cost); }
 auto fields(Progressed& e) { return std::tie(e.totals, e.warp_instructions, e.samples); }
-auto fields(Failed& e) { return std::tie(e.failure.kind, e.failure.message); }
+auto fields(Failed& e) { return std::tie(e.failure.kind, e.failure.message, e.failure.is_deadlock); }
 auto fields(Warned& e) { return std::tie(e.message); }
 auto fields(Raced& e) { return std::tie(e.reason); }
 auto fields(Annotation& e) { return std::tie(e.kind, e.name, e.domain, e.thread, e.parent, e.start_ns); }
 auto fields(RangeEnded& e) { return std::tie(e.range, e.time_ns); }
 auto fields(Tagged& e) { return std::tie(e.tag, e.ranges); }
+auto fields(Transfer& e) { return std::tie(e.stream, e.engine, e.source, e.target, e.bytes, e.start_ns, e.end_ns); }
+auto fields(Durations& d) { return std::tie(d.count, d.total_ns, d.min_ns, d.max_ns); }
+auto fields(CallsTimed& e) { return std::tie(e.name, e.durations); }
 auto fields(Closed& /*e*/) { return std::tie(); }
 
 template <typename T>

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "warpline/report/annotation.h"
+#include "warpline/report/durations.h"
 #include "warpline/report/failure.h"
 #include "warpline/report/function_profile.h"
 #include "warpline/report/results.h"
@@ -55,10 +56,15 @@ struct Tagged {
   std::uint16_t tag = 0;
   std::vector<std::uint32_t> ranges;
 };
+/// Replaces what was known of the API calls of this name.
+struct CallsTimed {
+  std::string name;
+  Durations durations;
+};
 struct Closed {};
 
 using Event = std::variant<Opened, KernelStarted, KernelFinished, CostGrew, Progressed, Failed, Warned, Raced,
-                           Annotation, RangeEnded, Tagged, FunctionProfile, Closed>;
+                           Annotation, RangeEnded, Tagged, Transfer, CallsTimed, FunctionProfile, Closed>;
 
 struct Entry {
   pid_t process = 0;

@@ -6,6 +6,7 @@
 #include "warpline/report/counts_json.h"
 #include "warpline/report/energy_json.h"
 #include "warpline/report/rows.h"
+#include "warpline/report/transfers_json.h"
 #include "warpline/report/writers.h"
 
 namespace warpline {
@@ -53,6 +54,7 @@ Json run_object(const Report& report) {
   object["mode"] = mode_name(report.settings.mode);
   object["complete"] = report.complete();
   object["error"] = or_null(report.error);
+  if (report.deadlocked) object["deadlock"] = true;
   object["reproducible"] = !report.race;
   object["not_reproducible_because"] = or_null(report.race);
   object["warnings"] = report.warnings;
@@ -87,6 +89,10 @@ void write_json(const Report& report, std::ostream& out) {
               [&](const auto& stream) { return stream_json(report, stream.first, stream.second); });
   write_array(out, "ranges", report.ranges, [&](const NamedRange& range) { return range_json(report, range); });
   write_array(out, "marks", report.marks, [&](const Annotation& mark) { return mark_json(report, mark); });
+  write_array(out, "transfers", report.transfers,
+              [&](const Transfer& each) { return transfer_json(each, report.timed()); });
+  write_array(out, "api_calls", report.api_calls,
+              [&](const auto& call) { return api_call_json(call.first, call.second, report.timed()); });
   write_array(out, "functions", report.functions, function_json);
   out << ",\n  \"sample_counters\": " << Json(kScalarCounterNames);
   write_array(out, "samples", report.samples, sample_json);

@@ -1,6 +1,7 @@
 #include "warpline/report/report.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "warpline/report/pricing.h"
@@ -48,6 +49,7 @@ Report::Report(RunSettings run_settings, const MetricSet& metric_set, const RunR
       metrics(metric_set),
       outcome(std::move(run_outcome)),
       error(why_incomplete(record, outcome)),
+      deadlocked(record.failure && record.failure->is_deadlock),
       warnings(record.warnings),
       race(record.race) {
   if (timed() && settings.gpu.power.enabled) totals.energy_j = totals.unattributed_energy_j = 0;
@@ -93,6 +95,8 @@ void Report::append(const ProcessRecord& process) {
   append_annotations(process, last_id);
   process.samples.append_to(samples, totals.time_ns,
                             [&](KernelId id) { return process.kernels.contains(id) ? last_id + id : kNoKernel; });
+  append_transfers(process);
+  for (const auto& [name, durations] : process.api_calls) api_calls[name] += durations;
   totals.cycles += process.totals.cycles;
   totals.time_ns += std::max(process.totals.time_ns, process.samples.end_ns());
   add(totals.energy_j, process.totals.energy_j);
@@ -114,6 +118,16 @@ void Report::append_annotations(const ProcessRecord& process, KernelId last_kern
     ranges.push_back(std::move(range));
   }
   for (const Annotation& mark : process.marks) marks.emplace_back(mark).start_ns += totals.time_ns;
+}
+
+void Report::append_transfers(const ProcessRecord& process) {
+  const auto first = transfers.insert(transfers.end(), process.transfers.begin(), process.transfers.end());
+  const std::span added(first, transfers.end());
+  std::ranges::stable_sort(added, {}, &Transfer::start_ns);
+  for (Transfer& transfer : added) {
+    transfer.start_ns += totals.time_ns;
+    transfer.end_ns += totals.time_ns;
+  }
 }
 
 }  // namespace warpline

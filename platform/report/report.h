@@ -54,6 +54,7 @@ struct Report {
   const MetricSet& metrics;
   Outcome outcome;
   std::optional<std::string> error;  // Why the results are incomplete.
+  bool deadlocked = false;
   std::vector<std::string> warnings;
   std::optional<std::string> race;  // Why another run may differ.
 
@@ -64,6 +65,8 @@ struct Report {
   std::vector<FunctionProfile> functions;  // By id. There are none in functional mode.
   std::vector<NamedRange> ranges;
   std::vector<Annotation> marks;
+  std::vector<Transfer> transfers;  // In the order in which they started.
+  ApiCalls api_calls;
 
   std::vector<Sample> samples;  // None is empty. There are none in functional mode.
   std::optional<Energy> board;  // Of all samples.
@@ -73,6 +76,7 @@ struct Report {
   void append(const ProcessRecord& process);
   void append_functions(const ProcessRecord& process, std::uint32_t last_id);
   void append_annotations(const ProcessRecord& process, KernelId last_kernel);
+  void append_transfers(const ProcessRecord& process);
 };
 
 }  // namespace warpline

@@ -78,6 +78,8 @@ void JournalReader::take(const journal::Entry& entry) {
                  },
                  [&](const journal::RangeEnded& event) { process.ranges.at(event.range - 1).end_ns = event.time_ns; },
                  [&](const journal::Tagged& event) { process.ranges_by_tag[event.tag] = event.ranges; },
+                 [&](const Transfer& event) { process.transfers.push_back(event); },
+                 [&](const journal::CallsTimed& event) { process.api_calls[event.name] = event.durations; },
                  [&](const journal::Closed&) { process.closed = true; },
              },
              entry.event);

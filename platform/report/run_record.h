@@ -33,6 +33,8 @@ struct ProcessRecord {
   std::multiset<std::string> running;  // By name.
   std::vector<NamedRange> ranges;
   std::vector<Annotation> marks;
+  std::vector<Transfer> transfers;
+  ApiCalls api_calls;
   std::map<std::uint16_t, std::vector<std::uint32_t>> ranges_by_tag;
   Totals totals;
   SampleLog samples;

@@ -113,7 +113,6 @@ list(REMOVE_ITEM unchanged ${cuda12_adapted})
 list(TRANSFORM unchanged REPLACE "^.+$" "\\0, \\0")
 warpline_write_list(cudart12_forwards.inc "WARPLINE_FORWARD(\\0)" "${unchanged};${cuda12_forwards}")
 
-# The core library exports each function with a prefix, so that only the thin libraries answer to NVIDIA's names.
 warpline_write_list(runtime_names.inc "WARPLINE_NAME(\\0)" "${runtime_names}")
 warpline_write_list(driver_names.inc "WARPLINE_NAME(\\0)" "${driver_names}")
-warpline_write_list(aliases.ld "warpline_\\0 = \\0$<SEMICOLON>" "${runtime_names};${driver_names};${adapters}")
+warpline_write_list(core_names.inc "WARPLINE_NAME(\\0)" "${runtime_names};${driver_names};${adapters}")
