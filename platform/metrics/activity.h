@@ -1,6 +1,7 @@
 // What metrics are computed from.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <optional>
 
@@ -10,10 +11,21 @@
 
 namespace warpline {
 
-/// Functional mode executes the program's instructions but models no hardware.
-constexpr bool mode_counts(Mode mode, Counter counter) {
-  return mode == Mode::timed || counter == Counter::warp_instructions || counter == Counter::thread_instructions;
-}
+/// What a run can tell. Any other count is unknown, and not 0.
+struct Knowledge {
+  /// Functional mode executes the program's instructions but models no hardware.
+  Knowledge(Mode mode) : has_time(mode == Mode::timed) {
+    if (has_time) counters.set();
+    for (const Counter counter : {Counter::warp_instructions, Counter::thread_instructions}) {
+      counters.set(static_cast<std::size_t>(counter));
+    }
+  }
+
+  [[nodiscard]] bool has(Counter counter) const { return counters[static_cast<std::size_t>(counter)]; }
+
+  bool has_time;
+  std::bitset<kCounterCount> counters;  // An earlier release stored fewer.
+};
 
 struct LaunchFacts {
   isa::Dim3 grid;

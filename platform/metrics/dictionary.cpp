@@ -27,7 +27,7 @@ constexpr std::array kBuiltInFiles{
 
 }  // namespace
 
-Dictionary::Dictionary(const GpuConfig& gpu, Mode mode) : inputs_(gpu, mode) {
+Dictionary::Dictionary(const GpuConfig& gpu, const Knowledge& known) : inputs_(gpu, known) {
   const std::filesystem::path folder = configs_folder() / "metrics";
   for (const BuiltInFile& built_in : kBuiltInFiles) {
     DefinitionFile& file = files_.emplace_back();

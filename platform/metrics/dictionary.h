@@ -24,7 +24,7 @@ struct SubMetric {
 /// Starts with the built-in definitions. Each that is added replaces any earlier one of its name.
 class Dictionary {
  public:
-  Dictionary(const GpuConfig& gpu, Mode mode);
+  Dictionary(const GpuConfig& gpu, const Knowledge& known);
 
   /// These throw ConfigError for what one definition has wrong in itself, and give what they added.
   std::vector<const Definition*> add_file(const std::filesystem::path& path);

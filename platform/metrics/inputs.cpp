@@ -65,7 +65,7 @@ Scope scope_named(std::string_view name) {
 
 std::string_view scope_name(Scope scope) { return kScopeNames[static_cast<std::size_t>(scope)]; }
 
-Inputs::Inputs(GpuConfig gpu, Mode mode) : gpu_(std::move(gpu)), parameters_(gpu_), mode_(mode) {}
+Inputs::Inputs(GpuConfig gpu, const Knowledge& known) : gpu_(std::move(gpu)), parameters_(gpu_), known_(known) {}
 
 std::vector<std::string> Inputs::file_scopes() const {
   return {"global", gpu_.name, fmt::format("sm_{}", gpu_.compute_capability)};
@@ -112,7 +112,7 @@ Operand Inputs::read(std::string_view name, Scope scope, Calculation& calculatio
     });
   }
   if (name != kCycles && name != kTime) return calculation.constant(constant(name).value());
-  if (mode_ != Mode::timed) return calculation.constant(kUnknown);
+  if (!known_.has_time) return calculation.constant(kUnknown);
   return calculation.input([in_cycles = name == kCycles](const Activity& activity, std::span<double> value) {
     value[0] = in_cycles ? static_cast<double>(activity.cycles) : activity.time_ns;
   });
@@ -123,7 +123,7 @@ Operand Inputs::read(Counter counter, Scope scope, Calculation& calculation) con
     throw ConfigError(fmt::format("{} is counted for each {}, not for each {}", counter_name(counter),
                                   scope_name(scope_of(counter)), scope_name(scope)));
   }
-  if (!mode_counts(mode_, counter)) return calculation.constant(kUnknown);
+  if (!known_.has(counter)) return calculation.constant(kUnknown);
   if (scope == Scope::gpu) {
     return calculation.input([counter](const Activity& activity, std::span<double> total) {
       total[0] = static_cast<double>(activity.counters[counter]);

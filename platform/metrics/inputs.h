@@ -8,6 +8,7 @@
 
 #include "warpline/config/parameter_table.h"
 #include "warpline/core/counters.h"
+#include "warpline/metrics/activity.h"
 #include "warpline/metrics/calculation.h"
 #include "warpline/metrics/definition.h"
 
@@ -19,7 +20,7 @@ std::string_view scope_name(Scope scope);
 
 class Inputs {
  public:
-  Inputs(GpuConfig gpu, Mode mode);
+  Inputs(GpuConfig gpu, const Knowledge& known);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
 
@@ -43,7 +44,7 @@ class Inputs {
 
   GpuConfig gpu_;
   ParameterTable parameters_;
-  Mode mode_;
+  Knowledge known_;
 };
 
 }  // namespace warpline::metrics

@@ -42,7 +42,7 @@ metrics::Place place_of(const YamlEntry& entry) {
 }  // namespace
 
 struct MetricCatalog::Contents {
-  Contents(const GpuConfig& gpu, Mode mode) : dictionary(gpu, mode) {}
+  Contents(const GpuConfig& gpu, const Knowledge& known) : knowledge(known), dictionary(gpu, known) {}
 
   /// Compiles what is not built in, so that a mistake shows before the run, and sets aside what needs another GPU.
   void check() {
@@ -62,6 +62,7 @@ struct MetricCatalog::Contents {
     return definitions;
   }
 
+  Knowledge knowledge;
   metrics::Dictionary dictionary;
   std::unordered_set<const Definition*> unusable;
   std::vector<std::string> default_names;
@@ -69,9 +70,9 @@ struct MetricCatalog::Contents {
   std::vector<std::string> warnings;
 };
 
-MetricCatalog::MetricCatalog(const GpuConfig& gpu, Mode mode, const std::vector<std::filesystem::path>& files,
-                             const std::filesystem::path& defaults) {
-  const auto contents = std::make_shared<Contents>(gpu, mode);
+MetricCatalog::MetricCatalog(const GpuConfig& gpu, const Knowledge& known,
+                             const std::vector<std::filesystem::path>& files, const std::filesystem::path& defaults) {
+  const auto contents = std::make_shared<Contents>(gpu, known);
   contents_ = contents;
   const std::vector<YamlEntry> entries = read_yaml_entries(defaults);
   for (const YamlEntry& entry : entries) {
@@ -100,14 +101,16 @@ MetricCatalog::MetricCatalog(const GpuConfig& gpu, Mode mode, const std::vector<
   }
 }
 
-MetricCatalog MetricCatalog::restore(const GpuConfig& gpu, Mode mode, std::string_view user_definitions) {
-  const auto contents = std::make_shared<Contents>(gpu, mode);
+MetricCatalog MetricCatalog::restore(const GpuConfig& gpu, const Knowledge& known, std::string_view user_definitions) {
+  const auto contents = std::make_shared<Contents>(gpu, known);
   contents->dictionary.add_text(user_definitions, "the report's metric definitions");
   contents->check();
   return MetricCatalog(contents);
 }
 
 std::filesystem::path MetricCatalog::default_definitions() { return configs_folder() / "metrics/default.yaml"; }
+
+const Knowledge& MetricCatalog::knowledge() const { return contents_->knowledge; }
 
 std::string MetricCatalog::user_definitions() const {
   std::vector<const Definition*> definitions = contents_->usable();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "warpline/config/gpu_config.h"
-#include "warpline/core/types.h"
+#include "warpline/metrics/activity.h"
 #include "warpline/metrics/metric.h"
 
 namespace warpline {
@@ -21,13 +21,14 @@ class Dictionary;
 class MetricCatalog {
  public:
   /// Each of `files`, in rocprofiler's dialect, replaces the earlier definitions of its names.
-  MetricCatalog(const GpuConfig& gpu, Mode mode, const std::vector<std::filesystem::path>& files = {},
+  MetricCatalog(const GpuConfig& gpu, const Knowledge& known, const std::vector<std::filesystem::path>& files = {},
                 const std::filesystem::path& defaults = default_definitions());
   /// From user_definitions(), with none of the user's files.
-  static MetricCatalog restore(const GpuConfig& gpu, Mode mode, std::string_view user_definitions);
+  static MetricCatalog restore(const GpuConfig& gpu, const Knowledge& known, std::string_view user_definitions);
 
   static std::filesystem::path default_definitions();
 
+  [[nodiscard]] const Knowledge& knowledge() const;
   /// All that is not built in, as the text of one file. Empty if there is nothing.
   [[nodiscard]] std::string user_definitions() const;
 

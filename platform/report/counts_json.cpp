@@ -84,13 +84,13 @@ const json& group_of(const json& object, std::string_view name) {
 
 }  // namespace
 
-void add_counts(JsonRow& row, Mode mode, const Activity& activity) {
+void add_counts(JsonRow& row, const Knowledge& known, const Activity& activity) {
   row.open_group("counters");
   for (std::size_t i = 0; i < kScalarCounterCount; ++i) {
-    if (mode_counts(mode, static_cast<Counter>(i))) row.add(kScalarCounterNames[i], activity.counters.values[i]);
+    if (known.counters[i]) row.add(kScalarCounterNames[i], activity.counters.values[i]);
   }
   row.close_group();
-  if (mode != Mode::timed) return;
+  if (!known.counters[kScalarCounterCount]) return;
   row.open_group("breakdown");
   for (const CounterTable& family : kCounterFamilies) add_family(row, family, activity.counters);
   row.close_group();
@@ -100,6 +100,10 @@ void add_counts(JsonRow& row, Mode mode, const Activity& activity) {
 void read_counts(const json& object, Activity& activity) {
   for (const auto& item : object.at("counters").items())
     item.value().get_to(activity.counters[known_counter(item.key())]);
+  // Before these were told apart, a kernel's DRAM writes were those of its own lines.
+  if (!object["counters"].contains(counter_name(Counter::l2_eviction_sectors))) {
+    activity.counters[Counter::l2_eviction_sectors] = activity.counters[Counter::dram_write_sectors];
+  }
   for (const CounterTable& family : kCounterFamilies) {
     for (const auto& row : group_of(group_of(object, "breakdown"), family.name).items()) {
       const std::size_t index = position_of(row.key(), family.rows);
@@ -115,6 +119,16 @@ void read_counts(const json& object, Activity& activity) {
     }
   }
   activity.instances.sort();
+}
+
+std::bitset<kCounterCount> stored_counters(const json& object) {
+  std::bitset<kCounterCount> stored;
+  for (std::size_t i = 0; i < kCounterCount; ++i) {
+    const Counter counter = Counter(i) == Counter::l2_eviction_sectors ? Counter::dram_write_sectors : Counter(i);
+    stored[i] =
+        i < kScalarCounterCount ? object.at("counters").contains(counter_name(counter)) : object.contains("breakdown");
+  }
+  return stored;
 }
 
 std::string function_json(const FunctionProfile& function) {

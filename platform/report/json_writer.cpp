@@ -14,8 +14,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
-
 // Objects are built with null for what is unknown, which is then left out.
 
 template <typename T>
@@ -61,6 +59,9 @@ Json run_object(const Report& report) {
   object["command"] = report.outcome.command;
   object["exit_status"] = or_null(report.outcome.exit_status);
   object["gpu"] = gpu_object(report.settings.gpu);
+  object["metric_set"] = {{"names", report.metrics.names()},
+                          {"requested", report.metrics.requested()},
+                          {"definitions", report.metrics.catalog().user_definitions()}};
   Json& totals = object["totals"];
   totals["cycles"] = if_timed(report, report.totals.cycles);
   totals["time_ns"] = if_timed(report, report.totals.time_ns);

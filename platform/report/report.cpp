@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "warpline/report/pricing.h"
@@ -44,9 +45,19 @@ Value Usage::avg_power_w() const {
   return *energy_j / (activity.time_ns * 1e-9);
 }
 
-Report::Report(RunSettings run_settings, const MetricSet& metric_set, const RunRecord& record, Outcome run_outcome)
+std::optional<MainStall> Usage::main_stall() const {
+  InstructionCounts counts;
+  for (std::size_t i = 0; i < kStallCount; ++i)
+    counts.slots[i] = activity.counters[kStallCounters(Stall(i), StallCount::slots)];
+  const auto* most = std::max_element(counts.slots.begin() + 1, counts.slots.end());  // The first are the used ones.
+  if (*most == 0) return std::nullopt;
+  return MainStall{kStallNames[most - counts.slots.begin()], 100.0 * *most / counts.all_slots()};
+}
+
+Report::Report(RunSettings run_settings, MetricSet metric_set, const RunRecord& record, Outcome run_outcome)
     : settings(std::move(run_settings)),
-      metrics(metric_set),
+      metrics(std::move(metric_set)),
+      limiter(metrics.catalog()),
       outcome(std::move(run_outcome)),
       error(why_incomplete(record, outcome)),
       deadlocked(record.failure && record.failure->is_deadlock),
@@ -63,7 +74,10 @@ Report::Report(RunSettings run_settings, const MetricSet& metric_set, const RunR
 Usage Report::usage_of(const NamedRange& range) const {
   Usage usage;
   for (const KernelId id : range.kernels) {
-    usage += std::ranges::lower_bound(kernels, id, {}, [](const KernelResult& kernel) { return kernel.run.id; })->usage;
+    const auto kernel = std::ranges::lower_bound(kernels, id, {}, [](const KernelResult& each) { return each.run.id; });
+    if (kernel == kernels.end() || kernel->run.id != id)
+      throw std::runtime_error("a range holds a kernel that is not there");
+    usage += kernel->usage;
   }
   return usage;
 }

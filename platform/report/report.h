@@ -8,12 +8,18 @@
 #include <string>
 #include <vector>
 
+#include "warpline/metrics/limiter.h"
 #include "warpline/metrics/metric_set.h"
 #include "warpline/power/energy.h"
 #include "warpline/report/run_record.h"
 #include "warpline/report/run_settings.h"
 
 namespace warpline {
+
+struct MainStall {
+  std::string_view reason;
+  double percent = 0;  // Of the kernel's slots, used ones included.
+};
 
 /// What one launch used, or the sum over several.
 struct Usage {
@@ -26,6 +32,8 @@ struct Usage {
   void set_energy(const Energy& spent);
   Usage& operator+=(const Usage& other);
   [[nodiscard]] Value avg_power_w() const;
+  /// What left the most issue slots empty, if any were.
+  [[nodiscard]] std::optional<MainStall> main_stall() const;
 };
 
 struct KernelResult {
@@ -41,7 +49,7 @@ struct Outcome {
 };
 
 struct Report {
-  Report(RunSettings run_settings, const MetricSet& metric_set, const RunRecord& record, Outcome run_outcome);
+  Report(RunSettings run_settings, MetricSet metric_set, const RunRecord& record, Outcome run_outcome);
 
   [[nodiscard]] bool timed() const { return settings.mode == Mode::timed; }
   [[nodiscard]] bool complete() const { return !error; }
@@ -51,7 +59,8 @@ struct Report {
   void add_kernel(KernelResult kernel);
 
   RunSettings settings;
-  const MetricSet& metrics;
+  MetricSet metrics;
+  Limiter limiter;
   Outcome outcome;
   std::optional<std::string> error;  // Why the results are incomplete.
   bool deadlocked = false;

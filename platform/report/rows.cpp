@@ -47,6 +47,16 @@ class CsvRow final : public Row {
 
 Cell if_timed(const Report& report, const Cell& cell) { return report.timed() ? cell : Cell(); }
 
+void add_bottleneck(Row& row, const Report& report, const Usage& usage) {
+  const std::optional<Limit> limit = report.limiter.of(usage.activity);
+  row.add("limiter", limit ? Cell(limit->unit) : Cell());
+  row.add("limiter_metric", limit ? Cell(limit->metric) : Cell());
+  row.add("limiter_pct", limit ? Cell(limit->percent) : Cell());
+  const std::optional<MainStall> stall = usage.main_stall();
+  row.add("main_stall", stall ? Cell(stall->reason) : Cell());
+  row.add("main_stall_pct", stall ? Cell(stall->percent) : Cell());
+}
+
 void add_usage(Row& row, const Report& report, const Usage& usage) {
   const Activity& activity = usage.activity;
   row.add("cycles", if_timed(report, cell_of(activity.cycles)));
@@ -62,6 +72,7 @@ void add_usage(Row& row, const Report& report, const Usage& usage) {
     row.add(report.metrics.names()[i], whole ? Cell(static_cast<std::int64_t>(*values[i])) : cell_of(values[i]));
   }
   row.close_group();
+  add_bottleneck(row, report, usage);
 }
 
 void add_kernel(Row& row, const Report& report, const KernelResult& kernel) {
@@ -83,7 +94,7 @@ void add_kernel(Row& row, const Report& report, const KernelResult& kernel) {
 
 std::string with_counts(JsonRow& row, const Report& report, const Usage& usage) {
   add_energy(row, usage);
-  add_counts(row, report.settings.mode, usage.activity);
+  add_counts(row, report.metrics.catalog().knowledge(), usage.activity);
   return row.finish();
 }
 

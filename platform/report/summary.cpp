@@ -84,6 +84,10 @@ Row row_of(const Report& report, const Group& group, bool with_launches) {
     row.emplace_back("energy", quantity(usage.energy_j, "J"));
     row.emplace_back("power", quantity(usage.avg_power_w(), "W"));
   }
+  const std::optional<Limit> limit = report.limiter.of(usage.activity);
+  row.emplace_back("limiter", limit ? fmt::format("{} {:.0f}%", limit->unit, limit->percent) : kUnknown);
+  const std::optional<MainStall> stall = usage.main_stall();
+  row.emplace_back("main stall", stall ? fmt::format("{} {:.0f}%", stall->reason, stall->percent) : kUnknown);
   return row;
 }
 

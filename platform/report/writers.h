@@ -8,6 +8,7 @@
 namespace warpline {
 
 inline constexpr std::string_view kRecordFile = "report.json";
+inline constexpr int kFormat = 1;
 
 /// The record, from which every view can be made again.
 void write_json(const Report& report, std::ostream& out);

@@ -229,8 +229,9 @@ TEST_F(ReportTest, TheSummaryHasARowForEachOfAFewLaunches) {
   journal.closed();
 
   const std::string summary = view(write_summary);
-  EXPECT_THAT(summary, ContainsRegex("kernel +stream +cycles +time +IPC +L1 hit +L2 hit +energy +power\n"
-                                     "scale<2> +7 +1,000 +2.00 us +- +25.0% +- +200 uJ +100 W\n"));
+  EXPECT_THAT(summary,
+              ContainsRegex("kernel +stream +cycles +time +IPC +L1 hit +L2 hit +energy +power +limiter +main stall\n"
+                            "scale<2> +7 +1,000 +2.00 us +- +25.0% +- +200 uJ +100 W +.* +-\n"));
   EXPECT_THAT(summary, Not(HasSubstr("incomplete")));
 }
 
@@ -240,7 +241,7 @@ TEST_F(ReportTest, TheSummaryAddsUpThousandsOfLaunches) {
   for (KernelId id = 31; id <= 2030; ++id) record(journal, launch(id, id % 4, "often"));
 
   const std::string summary = view(write_summary);
-  EXPECT_THAT(summary, ContainsRegex("power\noften +2,000 +4 streams +2,000,000 +4.00 ms"));
+  EXPECT_THAT(summary, ContainsRegex("main stall\noften +2,000 +4 streams +2,000,000 +4.00 ms"));
   EXPECT_THAT(summary, ContainsRegex("\n\\(12 others\\) +12 +0 +12,000 "));
   EXPECT_EQ(std::ranges::count(summary, '\n'), 22);
 }

@@ -1,0 +1,181 @@
+#include "warpline/report/json_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <fstream>
+#include <functional>
+#include <nlohmann/json.hpp>
+
+#include "warpline/config/parameter_table.h"
+#include "warpline/report/counts_json.h"
+#include "warpline/report/text_file.h"
+#include "warpline/report/writers.h"
+
+namespace warpline {
+namespace {
+
+using nlohmann::json;
+
+template <typename T>
+std::optional<T> if_present(const json& object, const char* name) {
+  return object.contains(name) ? std::optional<T>(object[name].get<T>()) : std::nullopt;
+}
+
+isa::Dim3 read_size(const json& sides) { return {sides.at(0), sides.at(1), sides.at(2)}; }
+
+void set_keys(ParameterTable& table, const std::string& prefix, const json& section) {
+  for (const auto& item : section.items()) {
+    const json& value = item.value();
+    if (value.is_object()) {
+      set_keys(table, prefix + item.key() + '.', value);
+    } else {
+      table.set(prefix + item.key(), value.is_string() ? value.get<std::string>() : value.dump());
+    }
+  }
+}
+
+RunSettings read_settings(const json& head) {
+  RunSettings settings;
+  if (head.at("mode") == mode_name(Mode::functional)) settings.mode = Mode::functional;
+  ParameterTable table(settings.gpu);
+  set_keys(table, "", head.at("gpu"));
+  settings.gpu.validate();
+  return settings;
+}
+
+KernelRun read_run(const json& kernel) {
+  KernelRun run;
+  run.id = kernel.at("id");
+  run.name = kernel.at("name");
+  run.mangled_name = kernel.value("mangled_name", run.name);
+  run.function = kernel.value("function", 0U);
+  run.stream = kernel.at("stream");
+  run.grid = read_size(kernel.at("grid"));
+  run.block = read_size(kernel.at("block"));
+  run.registers = kernel.at("registers");
+  run.registers_estimated = kernel.at("registers_source") == "estimate";
+  run.shared_bytes = kernel.at("shared_bytes");
+  run.static_shared_bytes = kernel.value("static_shared_bytes", run.shared_bytes);
+  run.local_bytes = kernel.value("local_bytes", 0U);
+  run.blocks_per_sm = kernel.at("blocks_per_sm");
+  run.start_cycle = kernel.value("start_cycle", Cycle{0});
+  run.end_cycle = kernel.value("end_cycle", Cycle{0});
+  run.start_ns = kernel.value("start_ns", 0.0);
+  run.end_ns = kernel.value("end_ns", run.start_ns + kernel.value("time_ns", 0.0));
+  return run;
+}
+
+Annotation read_annotation(const json& object, Annotation::Kind kind, const char* time) {
+  return {kind,
+          object.at("name"),
+          object.value("domain", ""),
+          object.at("thread"),
+          object.value("parent", 0U),
+          object.value(time, 0.0)};
+}
+
+NamedRange read_range(const json& range) {
+  const auto* kind = std::ranges::find(kRangeKindNames, range.at("kind").get<std::string>());
+  if (kind == kRangeKindNames.end()) throw std::runtime_error("a range has an unknown kind");
+  return {read_annotation(range, static_cast<Annotation::Kind>(kind - kRangeKindNames.begin()), "start_ns"),
+          range.at("ended") ? std::optional(range.value("end_ns", 0.0)) : std::nullopt, range.at("kernels")};
+}
+
+/// Takes each item of the long arrays as it is parsed, since a tree of them all would be ten times the file's size.
+class Reader {
+ public:
+  Report read(std::istream& file) {
+    const json head = json::parse(file, std::bind_front(&Reader::keeps, this));
+    check_format(head.at("format"));
+    const RunSettings settings = read_settings(head);
+    Report report(settings, metric_set(head, settings), {},
+                  {head.at("command"), if_present<int>(head, "exit_status"), {}});
+    report.error = if_present<std::string>(head, "error");
+    report.race = if_present<std::string>(head, "not_reproducible_because");
+    report.warnings = head.at("warnings");
+    const json& totals = head.at("totals");
+    report.totals = {totals.value("cycles", Cycle{0}), totals.value("time_ns", 0.0),
+                     if_present<double>(totals, "energy_j"), if_present<double>(totals, "unattributed_energy_j")};
+    report.kernels.reserve(kernels_.size());
+    for (; !kernels_.empty(); kernels_.pop_front()) report.add_kernel(std::move(kernels_.front()));
+    report.functions = std::move(functions_);
+    report.ranges = std::move(ranges_);
+    report.marks = std::move(marks_);
+    for (const NamedRange& range : report.ranges) std::ignore = report.usage_of(range);  // Checks its kernels.
+    return report;
+  }
+
+ private:
+  static void check_format(const json& format) {
+    if (format == kFormat) return;
+    throw std::runtime_error(
+        fmt::format("its format is {}, and this Warpline reads format {}", format.dump(), kFormat));
+  }
+
+  [[nodiscard]] MetricSet metric_set(const json& head, const RunSettings& settings) const {
+    const json set = head.value("metric_set", json::object());
+    Knowledge known(settings.mode);
+    known.counters &= stored_counters_;
+    if (set.empty()) return MetricSet::for_run(MetricCatalog(settings.gpu, known));
+    return {MetricCatalog::restore(settings.gpu, known, set.at("definitions").get<std::string>()), set.at("names"),
+            set.at("requested")};
+  }
+
+  bool keeps(int depth, json::parse_event_t event, json& value) {
+    using Event = json::parse_event_t;
+    if (depth == 1 && event == Event::key) field_ = value;
+    if (depth == 1 && event == Event::value && field_ == "format") check_format(value);
+    if (depth != 2 || (event != Event::object_end && event != Event::array_end)) return true;
+    if (field_ == "kernels") {
+      take_kernel(value);
+    } else if (field_ == "functions") {
+      functions_.push_back(read_function(value));
+    } else if (field_ == "ranges") {
+      ranges_.push_back(read_range(value));
+    } else if (field_ == "marks") {
+      marks_.push_back(read_annotation(value, Annotation::Kind::mark, "time_ns"));
+    } else {
+      return field_ != "streams";  // They are sums of the kernels.
+    }
+    return false;
+  }
+
+  void take_kernel(const json& object) {
+    const KernelId last_id = kernels_.empty() ? kNoKernel : kernels_.back().run.id;
+    KernelResult& kernel = kernels_.emplace_back();
+    kernel.run = read_run(object);
+    if (kernel.run.id <= last_id) throw std::runtime_error("its kernels are not in the order of their ids");
+    kernel.usage.launches = 1;
+    kernel.usage.energy_j = if_present<double>(object, "energy_j");
+    Activity& activity = kernel.usage.activity;
+    activity.cycles = object.value("cycles", Cycle{0});
+    activity.time_ns = object.value("time_ns", 0.0);
+    activity.launch = launch_facts(kernel.run);
+    read_counts(object, activity);
+    if (last_id == kNoKernel) stored_counters_ = stored_counters(object);
+  }
+
+  std::string field_;
+  std::bitset<kCounterCount> stored_counters_ = std::bitset<kCounterCount>().set();
+  std::deque<KernelResult> kernels_;
+  std::vector<FunctionProfile> functions_;
+  std::vector<NamedRange> ranges_;
+  std::vector<Annotation> marks_;
+};
+
+}  // namespace
+
+Report read_report(const std::filesystem::path& file_or_folder) {
+  const std::filesystem::path path = is_directory(file_or_folder) ? file_or_folder / kRecordFile : file_or_folder;
+  std::ifstream file(path);
+  if (!file) throw file_error("read", path);
+  try {
+    return Reader().read(file);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("{} is no report that can be read: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace warpline
