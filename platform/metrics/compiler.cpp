@@ -38,8 +38,9 @@ Operand Compiler::resolve(std::string_view name, Scope scope) {
     if (base->kind != Definition::counter) {
       throw ConfigError(fmt::format("{} needs a suffix, as in {}", name, names_of(*base, Suffixes::all).back()));
     }
-    if (scope == Scope::gpu) return value_of(base->name + ".sum", scope);
-    return base->each.empty() ? expand({name, scope, base}, base->expr, scope) : value_of(base->name + ".avg", scope);
+    if (scope == Scope::gpu) return value_of(std::string(name) + ".sum", scope);
+    return base->each.empty() ? expand({name, scope, base}, base->expr, scope)
+                              : value_of(std::string(name) + ".avg", scope);
   }
   if (dictionary_.inputs().has(name)) {
     const Operand input = dictionary_.inputs().read(name, scope, calculation_);

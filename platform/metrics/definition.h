@@ -3,7 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
+#include <memory_resource>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,11 +13,24 @@
 
 namespace warpline::metrics {
 
+/// Owns the text to which definitions point. Every run reads hundreds, so they allocate nothing themselves.
+class TextStore {
+ public:
+  std::span<char> copy(std::string_view text) {
+    char* const start = static_cast<char*>(memory_.allocate(text.size() + 1, 1));
+    return {start, text.copy(start, text.size())};
+  }
+  std::string_view keep(std::string_view text) { return {copy(text).data(), text.size()}; }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+};
+
 struct Place {
-  std::shared_ptr<const std::string> file;
+  std::string_view file;
   unsigned line = 0;
 
-  [[nodiscard]] std::string text() const { return *file + ':' + std::to_string(line); }
+  [[nodiscard]] std::string text() const { return std::string(file) + ':' + std::to_string(line); }
 };
 
 /// An error whose message already begins with FILE:LINE.
@@ -36,25 +50,25 @@ struct Definition {
   Place place;
 
   // docs/metrics.md describes the attributes.
-  std::string name;
-  std::string expr;
-  std::string each;
-  std::string parts;
-  std::string block;
-  std::string event;
-  std::string per;
-  std::string peak;
-  std::string unit;
-  std::string cycle_unit;
-  std::string title;
-  std::string descr;
-  std::string listed;
-  std::string limiter;
+  std::string_view name;
+  std::string_view expr;
+  std::string_view each;
+  std::string_view parts;
+  std::string_view block;
+  std::string_view event;
+  std::string_view per;
+  std::string_view peak;
+  std::string_view unit;
+  std::string_view cycle_unit;
+  std::string_view title;
+  std::string_view descr;
+  std::string_view listed;
+  std::string_view limiter;
 };
 
 struct DefinitionField {
   std::string_view attribute;
-  std::string Definition::*text;
+  std::string_view Definition::*text;
 };
 
 inline constexpr std::array<DefinitionField, 14> kDefinitionFields{{

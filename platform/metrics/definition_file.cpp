@@ -32,8 +32,8 @@ void DefinitionFile::read(const fs::path& path) { parse(text_of(path), path); }
 
 void DefinitionFile::parse(std::string_view text, const fs::path& path) {
   open_.push_back(path);
-  const auto file = std::make_shared<const std::string>(path.string());
-  for (const Element& element : parse_markup(text, file)) {
+  const std::string_view file = store_.keep(path.native());
+  for (const Element& element : parse_markup(store_.copy(text), file)) {
     const Place place{file, element.line};
     if (element.name == Element::kInclude) {
       include(path.parent_path() / element.attributes.front().value, place);
@@ -72,7 +72,7 @@ void DefinitionFile::add_scope(const Element& element, const Place& place) {
 
   std::vector<std::size_t>& scope = scopes_[std::string(element.name)];
   std::size_t next = definitions_.size();
-  append_definitions(element, place, definitions_);
+  append_definitions(element, place.file, store_, definitions_);
   while (next < definitions_.size()) scope.push_back(next++);
   if (base == nullptr) return;
 
@@ -90,13 +90,14 @@ std::vector<Definition*> DefinitionFile::in_scopes(std::span<const std::string> 
     for (const std::size_t position : positions) chosen[position] = true;
   }
   std::vector<Definition*> result;
-  std::unordered_map<std::string_view, const Definition*> by_name(definitions_.size());
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::string_view, const Definition*> by_name(definitions_.size(), &memory);
   for (std::size_t i = 0; i < definitions_.size(); ++i) {
     if (!chosen[i]) continue;
     Definition& definition = definitions_[i];
     if (const auto [first, is_new] = by_name.emplace(definition.name, &definition); !is_new) {
       throw DefinitionError(definition.place,
-                            definition.name + " is already defined at " + first->second->place.text());
+                            fmt::format("{} is already defined at {}", definition.name, first->second->place.text()));
     }
     result.push_back(&definition);
   }

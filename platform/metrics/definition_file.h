@@ -30,6 +30,7 @@ class DefinitionFile {
   void include(const std::filesystem::path& path, const Place& from);
   void add_scope(const Element& element, const Place& place);
 
+  TextStore store_;
   std::deque<Definition> definitions_;
   std::map<std::string, std::vector<std::size_t>, std::less<>> scopes_;  // Positions in definitions_.
   std::vector<std::filesystem::path> open_;                              // Each includes the next.

@@ -62,14 +62,20 @@ std::vector<const Definition*> Dictionary::add_applicable(DefinitionFile& file) 
   return {definitions.begin(), definitions.end()};
 }
 
-void Dictionary::add(Definition definition) { enter(loose_.emplace_back(std::move(definition))); }
+void Dictionary::add_formula(std::string_view name, std::string_view formula, const Place& place) {
+  Definition& definition = loose_.emplace_back();
+  definition.place = {store_.keep(place.file), place.line};
+  definition.name = store_.keep(name);
+  definition.expr = store_.keep(formula);
+  enter(definition);
+}
 
 void Dictionary::enter(Definition& definition) {
   const bool is_base = definition.kind != Definition::metric;
   if (!definition.built_in) {
     if (inputs_.has(definition.name)) {
       throw DefinitionError(definition.place,
-                            "the name " + definition.name + " is taken by a counter or another input");
+                            fmt::format("the name {} is taken by a counter or another input", definition.name));
     }
     if (is_base) metrics_.erase(definition.name);
     const Definition* replaced = is_base ? base(definition.name) : metric(definition.name);
@@ -109,7 +115,7 @@ std::string Dictionary::suggestions(std::string_view typed) const {
   std::vector<std::string> candidates = inputs_.names();
   std::vector<std::string> bases;
   for (const Definition* definition : in_force()) {
-    (definition->kind == Definition::metric ? candidates : bases).push_back(definition->name);
+    (definition->kind == Definition::metric ? candidates : bases).emplace_back(definition->name);
   }
   const std::size_t dot = typed.find('.');
   for (const std::string& name : nearest_names(typed.substr(0, dot), bases, kSuggestions)) {

@@ -29,7 +29,7 @@ class Dictionary {
   /// These throw ConfigError for what one definition has wrong in itself, and give what they added.
   std::vector<const Definition*> add_file(const std::filesystem::path& path);
   std::vector<const Definition*> add_text(std::string_view text, const std::filesystem::path& origin);
-  void add(Definition definition);
+  void add_formula(std::string_view name, std::string_view formula, const Place& place);
 
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
   /// These are null if there is none.
@@ -52,6 +52,7 @@ class Dictionary {
 
   Inputs inputs_;
   std::deque<DefinitionFile> files_;
+  TextStore store_;
   std::deque<Definition> loose_;
   std::vector<const Definition*> entered_;
   // A metric that takes a counter's name leaves the counter's suffixes, which built-in definitions need.

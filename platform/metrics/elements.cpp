@@ -27,7 +27,8 @@ std::vector<std::string_view> rows_of(std::string_view table) {
 
 class Expander {
  public:
-  Expander(const Place& file, std::deque<Definition>& definitions) : file_(file), definitions_(definitions) {}
+  Expander(std::string_view file, TextStore& store, std::deque<Definition>& definitions)
+      : file_(file), store_(store), definitions_(definitions) {}
 
   void add_children(const Element& parent, const Attributes& inherited) {
     for (const Element& child : parent.children) add(child, inherited);
@@ -45,14 +46,14 @@ class Expander {
       const auto field = std::ranges::find(kDefinitionFields, attribute.key, &DefinitionField::attribute);
       if (field != kDefinitionFields.end()) attributes[field - kDefinitionFields.begin()] = &attribute;
     }
-    const Attribute* table = element.find("for");
+    const Attribute* table = element.find(Attribute::kTable);
     if (table == nullptr) return add_once(element, attributes);
 
     const std::vector<std::string_view> rows = rows_of(table->value);
     if (rows.size() < 2) fail(table->line, "a table needs a row of headings and at least one more");
-    const std::vector<std::string_view> headings = split(rows.front(), '|');
+    const auto headings = split(rows.front(), '|');
     for (const std::string_view row : std::span(rows).subspan(1)) {
-      const std::vector<std::string_view> cells = split(row, '|');
+      const auto cells = split(row, '|');
       if (cells.size() != headings.size()) fail(table->line, fmt::format("'{}' is not {} cells", row, headings.size()));
       for (std::size_t i = 0; i < cells.size(); ++i) columns_.push_back({headings[i], cells[i]});
       add_once(element, attributes);
@@ -71,12 +72,13 @@ class Expander {
     Definition& definition = definitions_.emplace_back();
     definition.kind = static_cast<Definition::Kind>(kind - Definition::kElementNames.begin());
     const Attribute* formula = element.find("expr");
-    definition.place = {file_.file, formula != nullptr ? formula->line : element.line};
+    definition.place = {file_, formula != nullptr ? formula->line : element.line};
     for (std::size_t i = 0; i < attributes.size(); ++i) {
       if (attributes[i] != nullptr) definition.*kDefinitionFields[i].text = text_of(attributes[i]->value);
     }
     if (definition.name.empty()) fail(element.line, fmt::format("a <{}> needs a name", element.name));
-    if (const char* missing = lack_of(definition)) fail(element.line, definition.name + " needs " + missing);
+    if (const char* missing = lack_of(definition))
+      fail(element.line, fmt::format("{} needs {}", definition.name, missing));
   }
 
   static const char* lack_of(const Definition& definition) {
@@ -98,55 +100,36 @@ class Expander {
     return nullptr;
   }
 
-  /// With escapes undone, each run of white space as one space, and each {heading} replaced by its cell.
-  const std::string& text_of(std::string_view value) {
+  /// With each {heading} replaced by its cell.
+  std::string_view text_of(std::string_view value) {
+    if (columns_.empty() || value.find('{') == std::string_view::npos) return trim(value);
     text_.clear();
-    append_text(value, columns_.size());
-    if (text_.ends_with(' ')) text_.pop_back();
-    return text_;
+    append_filled(value, columns_.size());
+    return store_.keep(trim(text_));
   }
 
-  /// A cell may use the columns that come before its own, which are the first `columns`.
-  void append_text(std::string_view value, std::size_t columns) {
-    while (!value.empty()) {
-      std::size_t plain = 0;
-      while (plain < value.size() && is_plain(value, plain)) ++plain;
-      text_ += value.substr(0, plain);
-      value.remove_prefix(plain);
-      if (!value.empty()) value.remove_prefix(append_special(value, columns));
+  /// Uses the first `columns`. A cell may in turn use those before its own.
+  void append_filled(std::string_view value, std::size_t columns) {
+    while (true) {
+      const std::size_t open = value.find('{');
+      const std::size_t close = value.find('}', open);
+      if (close == std::string_view::npos) break;
+      const std::string_view heading = value.substr(open + 1, close - open - 1);
+      std::size_t column = columns;
+      while (column > 0 && columns_[column - 1].heading != heading) --column;
+      text_ += value.substr(0, column == 0 ? close + 1 : open);
+      if (column > 0) append_filled(columns_[column - 1].cell, column - 1);
+      value.remove_prefix(close + 1);
     }
-  }
-
-  static bool is_plain(std::string_view value, std::size_t i) {
-    if (value[i] == ' ') return i > 0 && value[i - 1] != ' ';
-    return !is_space(value[i]) && value[i] != '\\' && value[i] != '{';
-  }
-
-  /// Gives how much of `value` it has used.
-  std::size_t append_special(std::string_view value, std::size_t columns) {
-    if (is_space(value.front())) {
-      if (!text_.empty() && text_.back() != ' ') text_ += ' ';
-      return 1;
-    }
-    if (value.starts_with("\\\"") || value.starts_with("\\\\")) {
-      text_ += value[1];
-      return 2;
-    }
-    const std::size_t end = value.front() == '{' && columns > 0 ? value.find('}') : std::string_view::npos;
-    while (end != std::string_view::npos && columns-- > 0) {
-      if (columns_[columns].heading != value.substr(1, end - 1)) continue;
-      append_text(columns_[columns].cell, columns);
-      return end + 1;
-    }
-    text_ += value.front();
-    return 1;
+    text_ += value;
   }
 
   [[noreturn]] void fail(unsigned line, const std::string& message) const {
-    throw DefinitionError({file_.file, line}, message);
+    throw DefinitionError({file_, line}, message);
   }
 
-  const Place& file_;
+  std::string_view file_;
+  TextStore& store_;
   std::deque<Definition>& definitions_;
   std::vector<Column> columns_;  // Of the present row of each table around the element.
   std::string text_;
@@ -155,8 +138,9 @@ class Expander {
 
 }  // namespace
 
-void append_definitions(const Element& scope, const Place& file, std::deque<Definition>& definitions) {
-  Expander(file, definitions).add_children(scope, {});
+void append_definitions(const Element& scope, std::string_view file, TextStore& store,
+                        std::deque<Definition>& definitions) {
+  Expander(file, store, definitions).add_children(scope, {});
 }
 
 void check_syntax(const Definition& definition) {
@@ -165,8 +149,8 @@ void check_syntax(const Definition& definition) {
       throw ConfigError(
           fmt::format("'{}' is no name. A name is a letter, and then letters, digits, '_' and '.'.", definition.name));
     }
-    for (const std::string* formula : {&definition.expr, &definition.each, &definition.peak}) {
-      if (!formula->empty()) parse_expression(*formula);
+    for (const std::string_view formula : {definition.expr, definition.each, definition.peak}) {
+      if (!formula.empty()) parse_expression(formula);
     }
   } catch (const ConfigError& error) {
     throw DefinitionError(definition.place, error.what());

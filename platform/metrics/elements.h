@@ -11,7 +11,8 @@
 namespace warpline::metrics {
 
 /// Appends what the scope's elements define, with groups spelled out. Throws DefinitionError.
-void append_definitions(const Element& scope, const Place& file, std::deque<Definition>& definitions);
+void append_definitions(const Element& scope, std::string_view file, TextStore& store,
+                        std::deque<Definition>& definitions);
 
 /// Throws DefinitionError if the name or a formula breaks the rules of syntax.
 void check_syntax(const Definition& definition);

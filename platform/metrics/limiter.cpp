@@ -9,7 +9,7 @@ namespace warpline {
 Limiter::Limiter(const MetricCatalog& catalog) : parts_(catalog, catalog.select("breakdown:busiest_unit")) {
   for (const std::string& name : parts_.names()) {
     const metrics::Definition* part = catalog.dictionary().base(name.substr(0, name.find('.')));
-    units_.push_back(part == nullptr || part->limiter.empty() ? name : part->limiter);
+    units_.emplace_back(part == nullptr || part->limiter.empty() ? std::string_view(name) : part->limiter);
   }
 }
 

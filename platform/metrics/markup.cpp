@@ -15,7 +15,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 class Parser {
  public:
-  Parser(std::string_view text, const std::shared_ptr<const std::string>& file) : rest_(text), place_{file, 1} {}
+  Parser(std::span<char> text, std::string_view file) : text_(text), rest_(text.data(), text.size()), place_{file, 1} {}
 
   std::vector<Element> parse() {
     if (rest_.find('\0') != std::string_view::npos) throw DefinitionError(place_, "this is not text in UTF-8");
@@ -35,7 +35,7 @@ class Parser {
   Element include() {
     advance(rest_.find('"'));
     Element line{Element::kInclude, place_.line};
-    line.attributes.push_back({"file", value(), line.line});
+    line.attributes.push_back({"file", quoted_value(/*keeps_space=*/true), line.line});
     return line;
   }
 
@@ -73,23 +73,38 @@ class Parser {
                                                key.empty() ? position() : fmt::format("at '{}'", key)));
     }
     if (owner.find(key) != nullptr) throw DefinitionError(start, fmt::format("{} is given twice", key));
-    while (take(" ")) {
-    }
-    owner.attributes.push_back({key, value(), start.line});
+    advance(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
+    owner.attributes.push_back(
+        {key, rest_.starts_with('"') ? quoted_value(key == Attribute::kTable) : bare_value(), start.line});
   }
 
-  std::string_view value() {
-    std::size_t end = 0;
-    if (!take("\"")) {
-      const auto ends_at = [this](std::size_t i) {
-        return is_space(rest_[i]) || rest_[i] == '>' || rest_[i] == '#' || rest_.substr(i).starts_with("/>");
-      };
-      while (end < rest_.size() && !ends_at(end)) ++end;
-      return advance(end);
+  std::string_view bare_value() {
+    const auto ends = [](char letter) { return is_space(letter) || letter == '>' || letter == '#'; };
+    std::size_t length = std::ranges::find_if(rest_, ends) - rest_.begin();
+    if (length > 0 && rest_.substr(length - 1).starts_with("/>")) --length;
+    return advance(length);
+  }
+
+  /// Tidies it where it lies.
+  std::string_view quoted_value(bool keeps_space) {
+    char* const start = &text_[text_.size() - rest_.size()];
+    const char* const end = start + rest_.size();
+    const char* from = start + 1;
+    char* to = start;
+    unsigned lines = 0;
+    for (; from != end && *from != '"'; ++from) {
+      if (*from == '\\' && from + 1 != end && (from[1] == '"' || from[1] == '\\')) ++from;
+      if (*from == '\n') ++lines;
+      if (keeps_space || !is_space(*from)) {
+        *to++ = *from;
+      } else if (to != start && to[-1] != ' ') {
+        *to++ = ' ';
+      }
     }
-    while (end < rest_.size() && rest_[end] != '"') end += rest_[end] == '\\' ? 2 : 1;
-    if (end >= rest_.size()) throw DefinitionError(place_, "a quote is not closed");
-    return advance(end + 1).substr(0, end);
+    if (from == end) throw DefinitionError(place_, "a quote is not closed");
+    place_.line += lines;
+    rest_.remove_prefix(from + 1 - start);
+    return {start, to};
   }
 
   std::string_view word() {
@@ -130,6 +145,7 @@ class Parser {
     throw DefinitionError(place_, fmt::format("expected {} {}", expected, position()));
   }
 
+  std::span<char> text_;
   std::string_view rest_;
   Place place_;
 };
@@ -141,8 +157,6 @@ const Attribute* Element::find(std::string_view key) const {
   return found == attributes.end() ? nullptr : &*found;
 }
 
-std::vector<Element> parse_markup(std::string_view text, const std::shared_ptr<const std::string>& file) {
-  return Parser(text, file).parse();
-}
+std::vector<Element> parse_markup(std::span<char> text, std::string_view file) { return Parser(text, file).parse(); }
 
 }  // namespace warpline::metrics

@@ -1,16 +1,17 @@
 // The syntax of rocprofiler's definition files, which only looks like XML.
 #pragma once
 
-#include <memory>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
 namespace warpline::metrics {
 
 struct Attribute {
+  static constexpr std::string_view kTable = "for";
+
   std::string_view key;
-  std::string_view value;  // Without its quotes, but with its escapes.
+  std::string_view value;  // Without quotes or escapes. Except in a table, a run of white space is one space.
   unsigned line = 0;
 };
 
@@ -26,7 +27,7 @@ struct Element {
   [[nodiscard]] const Attribute* find(std::string_view key) const;
 };
 
-/// The outermost elements, which point into `text`. Throws DefinitionError.
-std::vector<Element> parse_markup(std::string_view text, const std::shared_ptr<const std::string>& file);
+/// The outermost elements, which point into `text` and have changed it. Throws DefinitionError.
+std::vector<Element> parse_markup(std::span<char> text, std::string_view file);
 
 }  // namespace warpline::metrics

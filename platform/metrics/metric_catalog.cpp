@@ -35,7 +35,7 @@ std::optional<std::string_view> counter_of_instance(std::string_view text) {
 
 metrics::Place place_of(const YamlEntry& entry) {
   const std::size_t colon = entry.place.rfind(':');
-  return {std::make_shared<const std::string>(entry.place.substr(0, colon)),
+  return {std::string_view(entry.place).substr(0, colon),
           static_cast<unsigned>(std::stoul(entry.place.substr(colon + 1)))};
 }
 
@@ -78,12 +78,8 @@ MetricCatalog::MetricCatalog(const GpuConfig& gpu, const Knowledge& known,
   for (const YamlEntry& entry : entries) {
     contents->default_names.push_back(entry.key);
     if (!entry.value) continue;
-    Definition definition;
-    definition.place = place_of(entry);
-    definition.name = entry.key;
-    definition.expr = *entry.value;
-    entry.blame([&definition] { metrics::parse_expression(definition.expr); });
-    contents->dictionary.add(std::move(definition));
+    entry.blame([&entry] { metrics::parse_expression(*entry.value); });
+    contents->dictionary.add_formula(entry.key, *entry.value, place_of(entry));
   }
   std::vector<std::vector<const Definition*>> added;
   added.reserve(files.size());
@@ -144,22 +140,23 @@ bool MetricCatalog::has(std::string_view name) const {
 }
 
 Metric MetricCatalog::describe(std::string_view name) const {
-  const auto described = [name](const Definition& definition, std::string unit, std::string formula) {
-    return Metric{std::string(name), definition.provider, std::move(unit),
-                  definition.title,  definition.descr,    std::move(formula)};
+  const auto described = [name](const Definition& definition, std::string_view unit, std::string_view formula) {
+    using Text = std::string;
+    return Metric{Text(name),   definition.provider, Text(unit), Text(definition.title), Text(definition.descr),
+                  Text(formula)};
   };
   const Definition* metric = dictionary().metric(name);
-  std::optional<metrics::SubMetric> sub = dictionary().sub_metric(name);
+  const std::optional<metrics::SubMetric> sub = dictionary().sub_metric(name);
   if (metric != nullptr) {
     Metric result = described(*metric, metric->unit, metric->expr);
     if (sub) result.provider = sub->base.provider;
     if (sub && result.unit.empty()) result.unit = sub->derived.unit;
     return result;
   }
-  if (sub) return described(sub->base, std::move(sub->derived.unit), std::move(sub->derived.formula));
+  if (sub) return described(sub->base, sub->derived.unit, sub->derived.formula);
   if (has(name)) {
     const Definition* base = dictionary().base(counter_of_instance(name).value_or(""));
-    if (base != nullptr) return described(*base, base->unit, std::string(name));
+    if (base != nullptr) return described(*base, base->unit, name);
     return {std::string(name), Provider::warpline, "", "", "", std::string(name)};
   }
   if (const Definition* foreign = dictionary().of_other_gpus(counter_of_instance(name).value_or(name))) {
@@ -212,7 +209,8 @@ std::vector<std::string> MetricCatalog::matching(const std::string& pattern) con
 
   std::vector<std::string> names;
   for (const Definition* definition : contents_->usable()) {
-    if (definition->listed != "no" && !differs(definition->name)) append(names, *definition, Suffixes::first_level);
+    if (definition->listed != "no" && !differs(std::string(definition->name)))
+      append(names, *definition, Suffixes::first_level);
   }
   if (names.empty()) {
     names = listed_names(/*every_suffix=*/true);

@@ -66,7 +66,7 @@ std::string fill(std::string_view pattern, const Definition& base, std::string_v
     const char what = pattern[mark + 1];
     if (what == 'B' || what == 'R') text += base.name;
     if (what == 'R') text += roll_up;
-    if (what == 'U') text.append(base.name, 0, base.name.find("__"));
+    if (what == 'U') text += base.name.substr(0, base.name.find("__"));
     if (what == 'N') (text += "instances.") += base.per;
     if (what == 'E') text += base.each.empty() ? base.expr : base.each;
     if (what == 'P') text += base.peak;
@@ -77,10 +77,10 @@ std::string fill(std::string_view pattern, const Definition& base, std::string_v
 std::string unit_of(const Rule& rule, const Definition& base) {
   if (!rule.unit.starts_with('$')) return std::string(rule.unit);
   const std::string_view per = rule.unit.substr(1);
-  if (!base.cycle_unit.empty() && per == "/cycle") return base.cycle_unit;
+  if (!base.cycle_unit.empty() && per == "/cycle") return std::string(base.cycle_unit);
   if (base.unit == "cycle" && per == "/cycle") return "";
   if (base.unit == "cycle" && per == "/s") return "hz";
-  return (base.unit.empty() && !per.empty() ? "1" : base.unit) + std::string(per);
+  return std::string(base.unit.empty() && !per.empty() ? "1" : base.unit).append(per);
 }
 
 std::string highest_part(const Definition& throughput, std::string_view suffix) {
@@ -105,7 +105,8 @@ std::optional<Derived> derive(const Definition& base, std::string_view suffix) {
   }
   const std::string_view rest = suffix.substr(roll_up.suffix.size());
   if (rest.empty() && base.kind == Definition::counter) {
-    return Derived{fill(base.each.empty() ? roll_up.formula : roll_up.formula_of_equals, base, ""), base.unit};
+    return Derived{fill(base.each.empty() ? roll_up.formula : roll_up.formula_of_equals, base, ""),
+                   std::string(base.unit)};
   }
   const std::span<const Rule> rules = rules_of(base);
   const auto rule = std::ranges::find(rules, rest, &Rule::suffix);
@@ -116,7 +117,7 @@ std::optional<Derived> derive(const Definition& base, std::string_view suffix) {
 
 std::vector<std::string> names_of(const Definition& definition, Suffixes which) {
   if (which == Suffixes::listed && definition.listed == "no") return {};
-  if (definition.kind == Definition::metric) return {definition.name};
+  if (definition.kind == Definition::metric) return {std::string(definition.name)};
 
   std::vector<std::string> names;
   const auto add = [&](std::string_view first, std::string_view second) {

@@ -1,22 +1,25 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <string_view>
-#include <vector>
 
 namespace warpline::metrics {
 
 constexpr bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 
-/// The pieces between separators, without the white space around them. Empty ones are kept.
-inline std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// The pieces between separators, trimmed. Empty ones are kept.
+inline boost::container::small_vector<std::string_view, 8> split(std::string_view text, char separator) {
+  boost::container::small_vector<std::string_view, 8> pieces;
   for (std::size_t start = 0, end = 0; end != text.size(); start = end + 1) {
     end = std::min(text.find(separator, start), text.size());
-    std::string_view piece = text.substr(start, end - start);
-    while (!piece.empty() && is_space(piece.front())) piece.remove_prefix(1);
-    while (!piece.empty() && is_space(piece.back())) piece.remove_suffix(1);
-    pieces.push_back(piece);
+    pieces.push_back(trim(text.substr(start, end - start)));
   }
   return pieces;
 }
