@@ -22,7 +22,8 @@
         title="Eligible Warps Per Active Cycle" descr="Warps of a busy SM that could issue" />
 <metric name=achieved_occupancy expr="warp_active_cycles / sm_active_cycles / sm.max_warps" title="Achieved Occupancy"
         descr="Resident warps over the most that an SM holds, from 0 to 1" />
-<metric name=unique_warps_launched unit=warp expr=warps_launched title="Number of warps launched" descr="Warps that ran" />
+<metric name=unique_warps_launched unit=warp expr=warps_launched title="Number of warps launched"
+        descr="Warps that ran" />
 
 <group unit=%>
   <metric name=sm_efficiency expr="100 * sm_active_cycles / (cycles * sm.count)" title="Multiprocessor Activity"
@@ -92,6 +93,8 @@
 
 # ---- Stalls. They add up to 100.
 
+<metric name=throttled_warp_cycles listed=no
+        expr="stall_math_pipe_throttle_warp_cycles + stall_mio_throttle_warp_cycles" />
 <metric name=stall_{name} unit=% title="Issue Stall Reasons ({title})"
         expr="100 * ({states}) / (warp_active_cycles - stall_selected_warp_cycles)"
         descr="Share of the cycles in which a warp did not issue, for this reason" for="
@@ -102,7 +105,7 @@
   texture                    | Texture              | stall_tex_throttle_warp_cycles
   sync                       | Synchronization      | stall_barrier_warp_cycles + stall_membar_warp_cycles
   constant_memory_dependency | Immediate constant   | stall_imc_miss_warp_cycles
-  pipe_busy                  | Pipe Busy            | stall_math_pipe_throttle_warp_cycles + stall_mio_throttle_warp_cycles
+  pipe_busy                  | Pipe Busy            | throttled_warp_cycles
   memory_throttle            | Memory Throttle      | stall_lg_throttle_warp_cycles
   not_selected               | Not Selected         | stall_not_selected_warp_cycles
   sleeping                   | Sleeping             | stall_sleeping_warp_cycles
@@ -112,7 +115,8 @@
 
 # A V100 counts each turn of a shared atomic as two loads and a store. The model has two passes for it.
 <metric name=shared_read_passes listed=no expr="access_shared_load_wavefronts + access_shared_atomic_wavefronts" />
-<metric name=shared_write_passes listed=no expr="access_shared_store_wavefronts + access_shared_atomic_wavefronts / 2" />
+<metric name=shared_write_passes listed=no
+        expr="access_shared_store_wavefronts + access_shared_atomic_wavefronts / 2" />
 
 <group for="
   name         | type         | Title        | Long title          | count                   | size
@@ -159,17 +163,17 @@
         descr="Sectors for each warp instruction of global atomics" />
 
 <metric name=tex_cache_transactions title="Unified cache to Multiprocessor transactions"
-        expr="greatest(ceil(l1_reads_sectors / 4), global_load_requests + local_load_requests + op_texture_instructions) +
-              greatest(ceil(access_shared_load_bytes / 128), access_shared_load_instructions) +
-              op_shuffle_instructions + op_thread_index_instructions"
+        expr=l1tex__lsu_writeback_active.sum
         descr="Transfers of up to 128 bytes from the L1 and shared memory to registers, estimated from the totals" />
 <metric name=tex_cache_throughput unit=byte/s expr="128e9 * tex_cache_transactions / time_ns"
-        title="Unified cache to Multiprocessor throughput" descr="The bytes of those transactions, over the kernel's time" />
+        title="Unified cache to Multiprocessor throughput"
+        descr="The bytes of those transactions, over the kernel's time" />
 
 <group unit=%>
   <metric name=global_hit_rate title="Global Hit Rate in unified l1/tex"
           expr="100 * (l1_global_load_found + l1_global_store_found) /
-                (l1_global_load_sectors + l1_global_store_sectors + l1_global_atomic_sectors + l1_global_reduction_sectors)"
+                (l1_global_load_sectors + l1_global_store_sectors + l1_global_atomic_sectors +
+                 l1_global_reduction_sectors)"
           descr="Share of all global sectors, stores included, that were in the L1 or on their way" />
   <metric name=local_hit_rate title="Local Hit Rate"
           expr="100 * (l1_local_load_found + l1_local_store_found) / (l1_local_load_sectors + l1_local_store_sectors)"
@@ -186,13 +190,14 @@
 
 <metric name=l2_updates listed=no expr="l2_global_atomic_sectors + l2_reductions_sectors" />
 <group for="
-  name         | sectors                                 | Transactions                     | Throughput
-  l2_tex_read  | l2_reads_sectors                        | L2 Transactions (Texture Reads)  | Texture Reads
-  l2_tex_write | l2_writes_sectors                       | L2 Transactions (Texture Writes) | Texture Writes
-  l2_read      | lts_read_sectors + l2_updates           | L2 Read Transactions             | Reads
-  l2_write     | l2_writes_sectors + l2_updates          | L2 Write Transactions            | Writes
-  l2_atomic    | 2 * l2_updates                          | L2 Transactions (Atomic requests) | Atomic requests">
-  <metric name={name}_transactions expr={sectors} title={Transactions} descr="Sectors of this type that reached the L2" />
+  name         | sectors                        | Transactions                      | Throughput
+  l2_tex_read  | l2_reads_sectors               | L2 Transactions (Texture Reads)   | Texture Reads
+  l2_tex_write | l2_writes_sectors              | L2 Transactions (Texture Writes)  | Texture Writes
+  l2_read      | lts_read_sectors + l2_updates  | L2 Read Transactions              | Reads
+  l2_write     | l2_writes_sectors + l2_updates | L2 Write Transactions             | Writes
+  l2_atomic    | 2 * l2_updates                 | L2 Transactions (Atomic requests) | Atomic requests">
+  <metric name={name}_transactions expr={sectors} title={Transactions}
+          descr="Sectors of this type that reached the L2" />
   <metric name={name}_throughput unit=byte/s expr="32e9 * {name}_transactions / time_ns"
           title="L2 Throughput ({Throughput})" descr="The bytes of those transactions, over the kernel's time" />
 </group>
@@ -222,9 +227,9 @@
 # ---- DRAM
 
 <group for="
-  way   | Way   | title                               | what
-  read  | Read  | read from DRAM to L2 cache          | read from DRAM
-  write | Write | written from L2 cache to DRAM       | that the kernel's accesses pushed out of the L2, whoever wrote them">
+  way   | Way   | title                         | what
+  read  | Read  | read from DRAM to L2 cache    | read from DRAM
+  write | Write | written from L2 cache to DRAM | that the kernel's accesses pushed out of the L2, whoever wrote them">
   <metric name=dram_{way}_transactions expr=dram__sectors_{way}.sum title="Device Memory {Way} Transactions"
           descr="Sectors {what}" />
   <metric name=dram_{way}_bytes unit=byte expr="32 * dram_{way}_transactions" title="Total bytes {title}"
@@ -254,7 +259,8 @@
     dram   | Device Memory | dram__throughput                           | elapsed" />
 </group>
 <metric name=cf_fu_utilization unit=level title="Control-Flow Function Unit Utilization"
-        expr="ceil(10 * issued_control * ceil(sm.warp_width / sm.units.control.lanes) / (sm_active_cycles * sm.sub_cores))"
+        expr="ceil(10 * issued_control * ceil(sm.warp_width / sm.units.control.lanes) /
+                   (sm_active_cycles * sm.sub_cores))"
         descr="From 0 to 10, while the SM held a block" />
 
 # ---- Events that scripts ask for along with metrics

@@ -40,7 +40,8 @@
   <metric name=lsu_instructions
           expr="op_memory_instructions + op_reduction_instructions - access_constant_instructions +
                 op_shuffle_instructions + op_thread_index_instructions" />
-  <metric name=xu_instructions expr="issued_special - op_thread_index_instructions - op_special_register_instructions" />
+  <metric name=xu_instructions
+          expr="issued_special - op_thread_index_instructions - op_special_register_instructions" />
   <metric name=tex_instructions expr="op_texture_instructions + op_surface_instructions" />
 
   # Lanes whose guard was true: by operation, and then by the profilers' classes.
@@ -48,6 +49,7 @@
           for="op; integer; integer_multiply; move; special_register; thread_index; conversion; special
                fadd; fmul; ffma; fp32_other; dadd; dmul; dfma; fp64_other; hadd; hmul; hfma; fp16_other
                hmma; imma; dmma; branch; exit; barrier; control; shuffle; vote; memory; reduction; texture; surface" />
+  <metric name=enabled_register_reads expr="enabled_special_register + enabled_thread_index" />
   <metric name=class_{class} expr={sum} for="
     class         | sum
     integer       | enabled_integer + enabled_integer_multiply
@@ -58,7 +60,7 @@
     control       | enabled_branch + enabled_exit
     memory        | enabled_memory + enabled_reduction + enabled_texture + enabled_surface
     communication | enabled_shuffle + enabled_vote
-    misc          | enabled_move + enabled_special_register + enabled_thread_index + enabled_barrier + enabled_control" />
+    misc          | enabled_move + enabled_register_reads + enabled_barrier + enabled_control" />
   <metric name=all_enabled
           expr="class_integer + class_fp16 + class_fp32 + class_fp64 + class_conversion + class_control + class_memory +
                 class_communication + class_misc + enabled_hmma + enabled_imma + enabled_dmma" />
@@ -96,7 +98,8 @@
                     {cache}_surface_load_{count}" />
       <metric name={cache}_writes_{count}
               expr="{cache}_global_store_{count} + {cache}_local_store_{count} + {cache}_surface_store_{count}" />
-      <metric name={cache}_reductions_{count} expr="{cache}_global_reduction_{count} + {cache}_surface_reduction_{count}" />
+      <metric name={cache}_reductions_{count}
+              expr="{cache}_global_reduction_{count} + {cache}_surface_reduction_{count}" />
       <metric name={cache}_all_{count}
               expr="{cache}_reads_{count} + {cache}_writes_{count} + {cache}_global_atomic_{count} +
                     {cache}_reductions_{count}" />

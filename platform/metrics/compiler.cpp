@@ -18,6 +18,10 @@ Operand Compiler::compile(std::string_view name) {
 }
 
 Operand Compiler::value_of(std::string_view name, Scope scope) {
+  const Definition* helper = dictionary_.hidden_helper(name);
+  if (helper != nullptr && !open_.empty() && open_.back().definition->built_in) {
+    return expand({name, scope, helper}, helper->expr, scope);
+  }
   auto& done = done_[scope];
   if (const auto found = done.find(name); found != done.end()) return found->second;
   const Operand operand = resolve(name, scope);
@@ -67,7 +71,9 @@ Operand Compiler::expand(const Open& named, std::string_view formula, Scope scop
 }
 
 void Compiler::refuse_cycle(const Open& named) const {
-  const auto same = [&named](const Open& open) { return open.scope == named.scope && open.name == named.name; };
+  const auto same = [&named](const Open& open) {
+    return open.definition == named.definition && open.scope == named.scope && open.name == named.name;
+  };
   const std::span cycle(std::ranges::find_if(open_, same), open_.end());
   if (cycle.empty()) return;
   std::string path;

@@ -79,7 +79,9 @@ void Dictionary::enter(Definition& definition) {
     }
     if (is_base) metrics_.erase(definition.name);
     const Definition* replaced = is_base ? base(definition.name) : metric(definition.name);
-    if (replaced != nullptr) {
+    if (replaced != nullptr && !is_base && replaced->built_in && replaced->listed == "no") {
+      hidden_helpers_.emplace(replaced->name, replaced);
+    } else if (replaced != nullptr) {
       definition.provider = replaced->provider;
       if (definition.title.empty()) definition.title = replaced->title;
       if (definition.unit.empty()) definition.unit = replaced->unit;

@@ -36,6 +36,8 @@ class Dictionary {
   [[nodiscard]] const Definition* metric(std::string_view name) const { return find(metrics_, name); }
   [[nodiscard]] const Definition* base(std::string_view name) const { return find(bases_, name); }
   [[nodiscard]] const Definition* of_other_gpus(std::string_view name) const { return find(foreign_, name); }
+  /// An unlisted built-in metric whose name a user has taken, perhaps unawares. Built-in formulas still mean this one.
+  [[nodiscard]] const Definition* hidden_helper(std::string_view name) const { return find(hidden_helpers_, name); }
   [[nodiscard]] std::optional<SubMetric> sub_metric(std::string_view name) const;
 
   /// In the order in which they were added, without those that have been replaced.
@@ -59,6 +61,7 @@ class Dictionary {
   Index metrics_;
   Index bases_;
   Index foreign_;
+  Index hidden_helpers_;
 };
 
 }  // namespace warpline::metrics

@@ -8,15 +8,15 @@
 
   <counter name={unit}__cycles_elapsed per={per} each={clock} listed={listed}
            descr="The kernel's duration, on the clock of {what}" for="
-    unit  | per      | clock         | what         | listed
-    gpu   | gpu      | cycles        | the SMs      | .max
-    gpc   | gpu      | cycles        | the SMs      | .max .avg.per_second
-    sm    | sm       | cycles        | an SM        | .avg .max .sum .avg.per_second
-    smsp  | sub_core | cycles        | a sub-core   | .avg .sum .avg.per_second
-    idc   | sm       | cycles        | an SM        | no
-    l1tex | sm       | cycles        | an L1        | .avg .sum .avg.per_second
-    lts   | slice    | l2_cycles     | an L2 slice  | .avg .sum .avg.per_second
-    dram  | channel  | memory_cycles | DRAM         | .avg .sum .avg.per_second" />
+    unit  | per      | clock         | what        | listed
+    gpu   | gpu      | cycles        | the SMs     | .max
+    gpc   | gpu      | cycles        | the SMs     | .max .avg.per_second
+    sm    | sm       | cycles        | an SM       | .avg .max .sum .avg.per_second
+    smsp  | sub_core | cycles        | a sub-core  | .avg .sum .avg.per_second
+    idc   | sm       | cycles        | an SM       | no
+    l1tex | sm       | cycles        | an L1       | .avg .sum .avg.per_second
+    lts   | slice    | l2_cycles     | an L2 slice | .avg .sum .avg.per_second
+    dram  | channel  | memory_cycles | DRAM        | .avg .sum .avg.per_second" />
 
   <counter name={unit}__cycles_active per={per} expr={active} listed=".avg .avg.pct_of_peak_sustained_elapsed"
            descr="Cycles in which {what}" for="

@@ -24,10 +24,12 @@
     <counter name=l1tex__t_set_accesses_pipe_{path} expr=l1_{type}_requests peak=1 descr="Lines of {what}" />
     <counter name=l1tex__t_output_wavefronts_pipe_{path} expr=access_{type}_wavefronts peak=1
              descr="Passes of {what} through the pipeline, which takes a line at a time" />
-    <group for="lookup | count | which; | sectors | ; _lookup_hit | found | that hit; _lookup_miss | missed | that missed">
-      <counter name=l1tex__t_sectors_pipe_{path}{lookup} unit=sector expr=l1_{type}_{count} peak=l1_sectors_per_cycle
-               descr="Sectors of {what} {which}" />
-    </group>
+    <counter name=l1tex__t_sectors_pipe_{path}{lookup} unit=sector expr=l1_{type}_{count} peak=l1_sectors_per_cycle
+             descr="Sectors of {what} {which}" for="
+      lookup       | count   | which
+                   | sectors |
+      _lookup_hit  | found   | that hit
+      _lookup_miss | missed  | that missed" />
     <counter name=l1tex__t_bytes_pipe_{path} unit=byte expr="32 * l1_{type}_sectors" peak=l1.bytes_per_cycle
              descr="Bytes in the sectors of {what}" />
     <ratio name=l1tex__t_sector_pipe_{path}_hit_rate expr="l1_{type}_found / l1_{type}_sectors" peak=1 listed=.pct
@@ -40,7 +42,11 @@
 
   # ---- The tag stage, in all. A sector that is already on its way is a hit.
 
-  <group for="lookup | count | which; | sectors | ; _lookup_hit | found | that hit; _lookup_miss | missed | that missed">
+  <group for="
+    lookup       | count   | which
+                 | sectors |
+    _lookup_hit  | found   | that hit
+    _lookup_miss | missed  | that missed">
     <counter name=l1tex__t_sectors{lookup} unit=sector expr=l1_all_{count} peak=l1_sectors_per_cycle
              limiter="L1 bandwidth" descr="Sectors looked up in the L1 {which}" />
     <counter name=l1tex__t_bytes{lookup} unit=byte expr="32 * l1_all_{count}" peak=l1.bytes_per_cycle
@@ -49,8 +55,9 @@
   <ratio name=l1tex__t_sector_hit_rate expr="l1_all_found / l1_all_sectors" peak=1 listed=.pct
          descr="Share of sectors that hit in the L1, stores included" />
   <counter name=l1tex__t_requests peak=1 descr="Requests of all types"
-           expr="access_global_load_instructions + access_global_store_instructions + access_global_atomic_instructions +
-                 access_global_reduction_instructions + access_local_load_instructions + access_local_store_instructions +
+           expr="access_global_load_instructions + access_global_store_instructions +
+                 access_global_atomic_instructions + access_global_reduction_instructions +
+                 access_local_load_instructions + access_local_store_instructions +
                  8 * op_texture_instructions + 4 * op_surface_instructions" />
 
   # ---- From the SM
@@ -64,8 +71,15 @@
              peak=1 limiter="L1 and shared-memory passes" descr="Passes through the L1's data array" />
     <counter name=l1tex__data_pipe_lsu_wavefronts_mem_shared peak=1
              expr="shared_wavefronts + op_shuffle_instructions + op_thread_index_instructions"
-             descr="Passes through the banks of shared memory. As on hardware, shuffles and the thread index take one." />
+             descr="Passes through shared memory's banks. As on hardware, shuffles and the thread index take one." />
   </group>
+
+  <counter name=l1tex__lsu_writeback_active unit=cycle peak=1 listed=".sum .avg.pct_of_peak_sustained_elapsed"
+           expr="greatest(ceil(l1_reads_sectors / 4),
+                          access_global_load_instructions + access_local_load_instructions) +
+                 greatest(ceil(access_shared_load_bytes / 128), access_shared_load_instructions) +
+                 op_shuffle_instructions + op_thread_index_instructions"
+           descr="Cycles in which up to 128 bytes went back to registers, estimated from the totals" />
 
   # ---- Shared memory
 
@@ -117,7 +131,7 @@
       _mem_surface_op_red | l1_surface_reduction_sectors                     | surface reductions" />
   </group>
 
-  # The L1 counts its misses in sectors. Their requests are taken to be as many as the fewer of those and its lines.
+  # The L1 counts misses in sectors, so their requests are an upper bound: one for each line, or each missed sector.
   <counter name=l1tex__m_l1tex2xbar_req_cycles_active unit=cycle peak=1 limiter="SM's crossbar port"
            expr="(least(l1_reads_requests, l1_reads_missed) + l1tex__m_l1tex2xbar_write_bytes / noc.flit_bytes) /
                  sm_port_flits_per_cycle"

@@ -69,7 +69,7 @@
 
 </group>
 
-# The traffic during a kernel: its writes are the dirty sectors that its accesses push out of the L2, whoever wrote them.
+# The traffic during a kernel: its writes are the dirty sectors that it pushes out of the L2, whoever wrote them.
 <group per=channel for="
   of     | sectors                                 | what
          | dram_read_sectors + l2_eviction_sectors | read from and written to

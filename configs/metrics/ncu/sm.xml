@@ -28,14 +28,14 @@
 
   <counter name={unit}__inst_executed_pipe_{pipe} unit=inst expr={count} peak="{n} / {interval}" limiter={what}
            listed="{listed as}" descr="Warp instructions for the {what}" for="
-    pipe   | count            | interval                       | what
-    alu    | issued_integer   | integer_interval               | integer unit
-    fma    | issued_fp32      | fp32_interval                  | FP32 unit
-    fp16   | issued_fp16      | fp16_interval                  | FP16 unit
-    fp64   | issued_fp64      | fp64_interval                  | FP64 unit
-    xu     | xu_instructions  | special_interval               | special-function unit
-    lsu    | lsu_instructions | (sm.sub_cores / lsu_per_cycle) | load/store unit
-    tex    | tex_instructions | (sm.sub_cores * tex_interval)  | texture unit" />
+    pipe | count            | interval                       | what
+    alu  | issued_integer   | integer_interval               | integer unit
+    fma  | issued_fp32      | fp32_interval                  | FP32 unit
+    fp16 | issued_fp16      | fp16_interval                  | FP16 unit
+    fp64 | issued_fp64      | fp64_interval                  | FP64 unit
+    xu   | xu_instructions  | special_interval               | special-function unit
+    lsu  | lsu_instructions | (sm.sub_cores / lsu_per_cycle) | load/store unit
+    tex  | tex_instructions | (sm.sub_cores * tex_interval)  | texture unit" />
   <counter name={unit}__inst_executed_pipe_{pipe} unit=inst expr={count} peak="{n} / tensor_interval"
            descr="Matrix products of {what}, each one PTX instruction" for="
     pipe           | count                | what
@@ -61,7 +61,8 @@
   # ---- Instructions by operation
 
   <group unit=inst>
-    <counter name={unit}__sass_inst_executed expr=all_issued peak={n} descr="Warp instructions of the modelled machine" />
+    <counter name={unit}__sass_inst_executed expr=all_issued peak={n}
+             descr="Warp instructions of the modelled machine" />
     <counter name={unit}__sass_thread_inst_executed expr=all_lanes peak="{n} * sm.warp_width"
              descr="Instructions, by lanes on their path" />
     <counter name={unit}__sass_thread_inst_executed_pred_on expr=all_enabled peak="{n} * sm.warp_width"
@@ -111,7 +112,8 @@
              descr="Branches that all of a warp's lanes took alike" />
   </group>
   <ratio name={unit}__sass_average_branch_targets_threads_uniform peak=1 listed=.pct
-         expr="1 - divergent_branches / op_branch_instructions" descr="Share of branches that all of a warp's lanes took alike" />
+         expr="1 - divergent_branches / op_branch_instructions"
+         descr="Share of branches that all of a warp's lanes took alike" />
 </group>
 
 <counter name=sm__ctas_launched per=sm unit=block expr=blocks_launched peak=1 descr="Blocks that ran" />
@@ -135,7 +137,8 @@
 
   <group unit=inst peak=sm.warp_width>
     <counter name=smsp__thread_inst_executed expr=all_lanes descr="Instructions, by lanes on their path" />
-    <counter name=smsp__thread_inst_executed_pred_on expr=all_enabled descr="Instructions, by lanes whose guard was true" />
+    <counter name=smsp__thread_inst_executed_pred_on expr=all_enabled
+             descr="Instructions, by lanes whose guard was true" />
     <counter name=smsp__thread_inst_executed_pred_off expr="all_lanes - all_enabled"
              descr="Instructions, by lanes whose guard was false" />
   </group>
@@ -188,9 +191,11 @@
   <counter name=smsp__warps_issue_stalled_{state} per=sub_core unit=warp cycle_unit=warp
            expr=stall_{state}_warp_cycles peak="sm.max_warps / sm.sub_cores" descr="Cycles in which a warp {what}" />
   <ratio name=smsp__average_warps_issue_stalled_{state}_per_issue_active unit=inst peak=1
-         expr="stall_{state}_warp_cycles / all_issued" descr="For each instruction, the cycles in which a warp {what}" />
+         expr="stall_{state}_warp_cycles / all_issued"
+         descr="For each instruction, the cycles in which a warp {what}" />
   <ratio name=smsp__average_warp_latency_issue_stalled_{state} unit=inst/warp peak=1
-         expr="stall_{state}_warp_cycles / warps_launched" descr="In a warp's lifetime, the cycles in which it {what}" />
+         expr="stall_{state}_warp_cycles / warps_launched"
+         descr="In a warp's lifetime, the cycles in which it {what}" />
   <ratio name=smsp__warp_issue_stalled_{state}_per_warp_active peak=1 listed=.pct
          expr="stall_{state}_warp_cycles / warp_active_cycles" descr="Share of a warp's cycles in which it {what}" />
 </group>

@@ -147,6 +147,13 @@ TEST_F(DefinitionFiles, ReplaceEarlierDefinitionsWhereverTheyAreUsed) {
   EXPECT_EQ(std::ranges::count(MetricSet::for_run(catalog).names(), "inst_executed"), 1);
 }
 
+TEST_F(DefinitionFiles, TakingTheNameOfAnUnlistedHelperLeavesBuiltInMetricsAlone) {
+  count("issued_fp32", 10);
+  const MetricCatalog catalog = with_file("<global><metric name=all_issued expr=3*inst_issued /></global>");
+  EXPECT_EQ(value(catalog, "all_issued"), 30);
+  EXPECT_EQ(value(catalog, "inst_executed"), 10);
+}
+
 TEST_F(DefinitionFiles, GroupsShareAttributesAndTablesRepeatThem) {
   count("l1_load_sectors", 3);
   count("l2_read_sectors", 5);
