@@ -7,17 +7,30 @@
 #include "warpline/core/parameters.h"
 #include "warpline/report/text_file.h"
 #include "warpline/report/writers.h"
+#include "warpline/views/gpgpusim_log.h"
+#include "warpline/views/ncu_csv.h"
+#include "warpline/views/nvprof_csv.h"
 #include "warpline/views/stall_tables.h"
+#include "warpline/views/timeline.h"
 
 namespace warpline {
 namespace {
 
 bool is_timed(const Report& report) { return report.timed(); }
+bool has_requested_metrics(const Report& report) { return !report.metrics.requested().empty(); }
 
 constexpr View kViews[] = {
     {"kernels.csv", write_csv},
     {"instructions.csv", write_instructions, is_timed},
     {"lines.csv", write_source_lines, has_source_lines},
+    {"ncu.csv", write_ncu_details},
+    {"ncu_raw.csv", write_ncu_raw},
+    {"nvprof_summary.csv", write_nvprof_summary, is_timed},
+    {"nvprof_trace.csv", write_nvprof_trace, is_timed},
+    {"nvprof_metrics.csv", write_nvprof_metrics},
+    {"nvprof_metrics_trace.csv", write_nvprof_metrics_trace, has_requested_metrics},
+    {"gpgpusim.log", write_gpgpusim_log},
+    {"timeline.json", write_timeline, is_timed},
 };
 
 bool answers_to(const View& view, std::string_view name) {

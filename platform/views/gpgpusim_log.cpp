@@ -1,0 +1,167 @@
+#include "warpline/views/gpgpusim_log.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "warpline/report/json_text.h"
+#include "warpline/views/fixed_point.h"
+#include "warpline/views/gpgpusim_caches.h"
+
+namespace warpline {
+namespace {
+
+using gpgpusim::CacheBreakdown;
+
+/// Accel-Sim's scripts grade a run, or take a line for another, wherever they find one of these.
+constexpr std::array<std::string_view, 13> kTelltales{"passed",    "PASSED",      "failed", "Failed", "FAILED",
+                                                      "Assertion", "Aborted",     "PBS",    "[build", "Segmentation",
+                                                      "deadlock",  "XML Parsing", "="};
+
+/// Text that is not ours, with the start of each telltale and all that is not printable ASCII escaped as in a URL.
+std::string defused(std::string_view text, std::string_view also = "") {
+  std::string result;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const auto c = static_cast<unsigned char>(text.front());
+    const bool tells =
+        std::ranges::any_of(kTelltales, [text](std::string_view word) { return text.starts_with(word); });
+    if (tells || c < ' ' || c > '~' || c == '%' || also.find(text.front()) != std::string_view::npos) {
+      result += fmt::format("%{:02X}", c);
+    } else {
+      result += text.front();
+    }
+  }
+  return result;
+}
+
+class Block {
+ public:
+  void add_count(std::string_view key, std::uint64_t count) {
+    json_text::append((text += key) += " = ", count);
+    text += '\n';
+  }
+  /// A ratio with nothing to count is 0.
+  void add_ratio(std::string_view key, double numerator, double denominator, std::string_view unit = "") {
+    append_fixed((text += key) += " = ", denominator > 0 ? numerator / denominator : 0, 4);
+    (text += unit) += '\n';
+  }
+
+  std::string text;
+};
+
+/// Running totals, and what the kernels' blocks say of them.
+class KernelBlocks {
+ public:
+  explicit KernelBlocks(const Report& report) : report_(report) {}
+
+  const std::string& next(const KernelResult& kernel) {
+    const Activity& own = kernel.usage.activity;
+    cycles_ += own.cycles;
+    time_ns_ += own.time_ns;
+    blocks_ += kernel.run.grid.count();
+    for (std::size_t i = 0; i < kScalarCounterCount; ++i) totals_.values[i] += own.counters.values[i];
+
+    ((block_.text = "\nkernel_name = ") += name_of(kernel.run)) += '\n';
+    block_.add_count("kernel_launch_uid", kernel.run.id);
+    block_.add_count("kernel_stream_id", kernel.run.stream);
+    add_progress("gpu_", own.cycles, own.counters);
+    add_progress("gpu_tot_", cycles_, totals_);
+    block_.add_count("gpu_tot_issued_cta", blocks_);
+    block_.add_count("gpgpu_n_tot_w_icount", totals_[Counter::warp_instructions]);
+    if (report_.timed()) add_hardware(own);
+    return block_.text;
+  }
+
+ private:
+  /// Mangled, as GPGPU-Sim has it: get_stats.py puts it in a CSV file without quotes.
+  const std::string& name_of(const KernelRun& run) {
+    const std::string& name = run.mangled_name.empty() ? run.name : run.mangled_name;
+    const auto [entry, is_new] = names_.try_emplace(name);
+    if (is_new) entry->second = defused(name, ",\"");
+    return entry->second;
+  }
+
+  void add_progress(const std::string& prefix, Cycle cycles, const Counters& counters) {
+    const std::uint64_t instructions = counters[Counter::thread_instructions];
+    if (report_.timed()) block_.add_count(prefix + "sim_cycle", cycles);
+    block_.add_count(prefix + "sim_insn", instructions);
+    if (report_.timed()) block_.add_ratio(prefix + "ipc", instructions, cycles);
+  }
+
+  void add_hardware(const Activity& own) {
+    add_rates("gpu_occupancy", "L2_BW ", own.counters, own.time_ns);
+    add_rates("gpu_tot_occupancy", "L2_BW_total ", totals_, time_ns_);
+    block_.add_count("total dram reads", totals_[Counter::dram_read_sectors]);
+    block_.add_count("total dram writes", totals_[Counter::l2_eviction_sectors]);
+    for (const AccessType type : {AccessType::shared_load, AccessType::shared_store, AccessType::shared_atomic}) {
+      conflicts_ += own.counters[kAccessCounters(type, AccessCount::conflicts)];
+    }
+    block_.add_count("gpgpu_n_shmem_bkconflict", conflicts_);
+    for (CacheBreakdown& cache : caches_) {
+      cache.add(own.counters);
+      cache.append_to(block_.text);
+    }
+  }
+
+  void add_rates(std::string_view occupancy, std::string_view bandwidth, const Counters& counters, double time_ns) {
+    using enum Counter;
+    const std::uint64_t room = counters[sm_active_cycles] * report_.settings.gpu.sm.resources.max_warps;
+    block_.add_ratio(occupancy, 100.0 * counters[warp_active_cycles], room, "%");
+    const std::uint64_t sectors = counters[l2_read_sectors] + counters[l2_write_sectors] + counters[l2_atomic_sectors];
+    block_.add_ratio(bandwidth, sectors * kSectorBytes, time_ns, " GB/Sec");
+  }
+
+  const Report& report_;
+  std::unordered_map<std::string_view, std::string> names_;
+  Block block_;
+  Cycle cycles_ = 0;
+  double time_ns_ = 0;
+  std::uint64_t blocks_ = 0;
+  std::uint64_t conflicts_ = 0;
+  Counters totals_;  // Only the scalars.
+  std::array<CacheBreakdown, 2> caches_{CacheBreakdown(CacheBreakdown::l1), CacheBreakdown(CacheBreakdown::l2)};
+};
+
+/// No key may hold one of a kernel's, or get_stats.py would give its value to the last kernel.
+std::string stream_block(const Report& report, std::uint32_t id, const Usage& usage) {
+  const Counters& counters = usage.activity.counters;
+  Block block{"\n"};
+  block.add_count("stream_id", id);
+  block.add_count("stream_kernels", usage.launches);
+  block.add_count("stream_sim_insn", counters[Counter::thread_instructions]);
+  if (!report.timed()) return block.text;
+  block.add_count("stream_sim_cycle", usage.activity.cycles);
+  for (const CacheBreakdown::Level level : {CacheBreakdown::l1, CacheBreakdown::l2}) {
+    CacheBreakdown cache(level, fmt::format("[stream {}]", id));
+    cache.add(counters);
+    cache.append_to(block.text);
+  }
+  return block.text;
+}
+
+/// get_stats.py skips a log without the exit line, and job_status.py looks for "failed" and "deadlock detected".
+std::string ending(const Report& report) {
+  if (report.deadlocked)
+    return fmt::format("GPGPU-Sim uArch: ERROR ** deadlock detected: {}\n", defused(*report.error));
+  if (report.error) return fmt::format("Warpline: the run failed: {}\n", defused(*report.error));
+  std::string text;
+  if (const int status = report.outcome.exit_status.value_or(0); status != 0) {
+    text = fmt::format("Warpline: the program failed with exit status {}\n", status);
+  }
+  return text + "GPGPU-Sim: *** exit detected ***\n";
+}
+
+}  // namespace
+
+void write_gpgpusim_log(const Report& report, std::ostream& out) {
+  out << fmt::format("Warpline, in the layout of GPGPU-Sim [build warpline-{}-{}]\n",
+                     defused(report.settings.gpu.name, ",\""), mode_name(report.settings.mode));
+  KernelBlocks blocks(report);
+  for (const KernelResult& kernel : report.kernels) out << blocks.next(kernel);
+  for (const auto& [id, usage] : report.streams) out << stream_block(report, id, usage);
+  out << '\n' << ending(report);
+}
+
+}  // namespace warpline
