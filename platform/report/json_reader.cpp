@@ -11,6 +11,7 @@
 #include "warpline/config/parameter_table.h"
 #include "warpline/report/counts_json.h"
 #include "warpline/report/text_file.h"
+#include "warpline/report/transfers_json.h"
 #include "warpline/report/writers.h"
 
 namespace warpline {
@@ -93,6 +94,7 @@ class Reader {
     Report report(settings, metric_set(head, settings), {},
                   {head.at("command"), if_present<int>(head, "exit_status"), {}});
     report.error = if_present<std::string>(head, "error");
+    report.deadlocked = report.error && head.value("deadlock", false);
     report.race = if_present<std::string>(head, "not_reproducible_because");
     report.warnings = head.at("warnings");
     const json& totals = head.at("totals");
@@ -103,6 +105,8 @@ class Reader {
     report.functions = std::move(functions_);
     report.ranges = std::move(ranges_);
     report.marks = std::move(marks_);
+    report.transfers = std::move(transfers_);
+    report.api_calls = std::move(api_calls_);
     for (const NamedRange& range : report.ranges) std::ignore = report.usage_of(range);  // Checks its kernels.
     return report;
   }
@@ -136,6 +140,10 @@ class Reader {
       ranges_.push_back(read_range(value));
     } else if (field_ == "marks") {
       marks_.push_back(read_annotation(value, Annotation::Kind::mark, "time_ns"));
+    } else if (field_ == "transfers") {
+      transfers_.push_back(read_transfer(value));
+    } else if (field_ == "api_calls") {
+      read_api_call(value, api_calls_);
     } else {
       return field_ != "streams";  // They are sums of the kernels.
     }
@@ -163,6 +171,8 @@ class Reader {
   std::vector<FunctionProfile> functions_;
   std::vector<NamedRange> ranges_;
   std::vector<Annotation> marks_;
+  std::vector<Transfer> transfers_;
+  ApiCalls api_calls_;
 };
 
 }  // namespace

@@ -1,9 +1,22 @@
 #include "warpline/report/transfers_json.h"
 
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
 #include "warpline/report/json_row.h"
 
 namespace warpline {
 namespace {
+
+constexpr std::array<std::string_view, 7> kMemoryTypeNames{"",     "device", "array",   "managed",
+                                                           "host", "pinned", "pageable"};
+
+MemoryType type_named(const std::string& name) {
+  const auto* found = std::find(kMemoryTypeNames.begin() + 1, kMemoryTypeNames.end(), name);
+  if (found == kMemoryTypeNames.end()) throw std::runtime_error("a transfer has the unknown kind of memory " + name);
+  return static_cast<MemoryType>(found - kMemoryTypeNames.begin());
+}
 
 std::string_view name_of(MemoryType type) { return kMemoryTypeNames.at(static_cast<std::size_t>(type)); }
 
@@ -42,6 +55,25 @@ std::string api_call_json(std::string_view name, const Durations& durations, boo
     row.add("max_ns", durations.max_ns);
   }
   return row.finish();
+}
+
+Transfer read_transfer(const nlohmann::json& object) {
+  const Transfer transfer{.stream = object.at("stream"),
+                          .engine = object.at("engine"),
+                          .source = object.at("kind") == "fill" ? MemoryType::none : type_named(object.at("source")),
+                          .target = type_named(object.at("target")),
+                          .bytes = object.at("bytes"),
+                          .start_ns = object.value("start_ns", 0.0),
+                          .end_ns = object.value("end_ns", 0.0)};
+  if (transfer.end_ns < transfer.start_ns) throw std::runtime_error("a transfer ends before it starts");
+  return transfer;
+}
+
+void read_api_call(const nlohmann::json& object, ApiCalls& calls) {
+  const std::string name = object.at("name");
+  if (object.at("calls") < 1) throw std::runtime_error(name + " is listed with no calls");
+  calls[name] +=
+      {object.at("calls"), object.value("total_ns", 0.0), object.value("min_ns", 0.0), object.value("max_ns", 0.0)};
 }
 
 }  // namespace warpline

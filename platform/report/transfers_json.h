@@ -1,7 +1,7 @@
 // Transfers and API calls as report.json has them.
 #pragma once
 
-#include <array>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
@@ -10,11 +10,11 @@
 
 namespace warpline {
 
-/// By MemoryType.
-inline constexpr std::array<std::string_view, 7> kMemoryTypeNames{"",     "device", "array",   "managed",
-                                                                  "host", "pinned", "pageable"};
-
 std::string transfer_json(const Transfer& transfer, bool with_times);
 std::string api_call_json(std::string_view name, const Durations& durations, bool with_times);
+
+/// Both throw if the object makes no sense.
+Transfer read_transfer(const nlohmann::json& object);
+void read_api_call(const nlohmann::json& object, ApiCalls& calls);
 
 }  // namespace warpline

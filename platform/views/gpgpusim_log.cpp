@@ -36,6 +36,11 @@ std::string defused(std::string_view text, std::string_view also = "") {
   return result;
 }
 
+/// The counters by type of access, which functional mode and the reports of earlier releases lack.
+bool has_outcomes(const Report& report) {
+  return report.metrics.catalog().knowledge().has(kL1Counters(AccessType::global_load, CacheCount::hits));
+}
+
 class Block {
  public:
   void add_count(std::string_view key, std::uint64_t count) {
@@ -94,6 +99,7 @@ class KernelBlocks {
     add_rates("gpu_occupancy", "L2_BW ", own.counters, own.time_ns);
     add_rates("gpu_tot_occupancy", "L2_BW_total ", totals_, time_ns_);
     block_.add_count("total dram reads", totals_[Counter::dram_read_sectors]);
+    if (!has_outcomes(report_)) return;
     block_.add_count("total dram writes", totals_[Counter::l2_eviction_sectors]);
     for (const AccessType type : {AccessType::shared_load, AccessType::shared_store, AccessType::shared_atomic}) {
       conflicts_ += own.counters[kAccessCounters(type, AccessCount::conflicts)];
@@ -131,8 +137,8 @@ std::string stream_block(const Report& report, std::uint32_t id, const Usage& us
   block.add_count("stream_id", id);
   block.add_count("stream_kernels", usage.launches);
   block.add_count("stream_sim_insn", counters[Counter::thread_instructions]);
-  if (!report.timed()) return block.text;
-  block.add_count("stream_sim_cycle", usage.activity.cycles);
+  if (report.timed()) block.add_count("stream_sim_cycle", usage.activity.cycles);
+  if (!has_outcomes(report)) return block.text;
   for (const CacheBreakdown::Level level : {CacheBreakdown::l1, CacheBreakdown::l2}) {
     CacheBreakdown cache(level, fmt::format("[stream {}]", id));
     cache.add(counters);

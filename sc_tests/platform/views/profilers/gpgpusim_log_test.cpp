@@ -124,5 +124,12 @@ TEST_F(GpgpusimLog, FunctionalModeHasOnlyInstructions) {
   EXPECT_THAT(log(), Not(ContainsRegex("cycle|ipc|occupancy|dram|cache|L2")));
 }
 
+TEST_F(GpgpusimLog, CountsThatAnOlderReportLacksAreNotTakenForZeros) {
+  counters_lacking = counters_lacking.set() << kScalarCounterCount;
+  launch_three();
+  EXPECT_THAT(values("total dram reads"), ElementsAre(6, 18, 36));
+  EXPECT_THAT(log(), Not(ContainsRegex("breakdown|bkconflict")));
+}
+
 }  // namespace
 }  // namespace warpline::test

@@ -64,7 +64,9 @@ FinishedKernel& MadeUpRun::launch(const std::string& name, std::uint32_t stream,
 }
 
 std::string MadeUpRun::view(void (*write)(const Report&, std::ostream&)) const {
-  const MetricSet metrics = MetricSet::for_run(MetricCatalog(settings.gpu, settings.mode), requested_metrics);
+  Knowledge known(settings.mode);
+  known.counters &= ~counters_lacking;
+  const MetricSet metrics = MetricSet::for_run(MetricCatalog(settings.gpu, known), requested_metrics);
   std::ostringstream text;
   write(Report(settings, metrics, record, outcome), text);
   return text.str();

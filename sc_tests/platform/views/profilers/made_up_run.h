@@ -32,6 +32,7 @@ class MadeUpRun : public testing::Test {
   [[nodiscard]] std::string view(void (*write)(const Report&, std::ostream&)) const;
 
   RunSettings settings;
+  std::bitset<kCounterCount> counters_lacking;  // As in a report of an earlier release.
   std::vector<std::string> requested_metrics;
   Outcome outcome{{"/bin/app", "--size"}, 0, {}};
   RunRecord record;

@@ -1,5 +1,9 @@
 // Transfers, API calls and hangs, from a real program to report.json and its views.
+#include <sstream>
+
+#include "warpline/report/json_reader.h"
 #include "warpline/test_shell/shell.h"
+#include "warpline/views/views.h"
 
 namespace warpline::test {
 namespace {
@@ -96,6 +100,30 @@ TEST_F(Recording, AHangReachesTheLog) {
   EXPECT_EQ(calls()["cudaStreamSynchronize"]["calls"], 1);
   shell("cat out/gpgpusim.log");
   EXPECT_THAT(out, HasSubstr("deadlock detected"));
+}
+
+TEST_F(Recording, TheViewsComeAgainFromTheRecordAlone) {
+  run("--metrics ipc,gpu__time_duration.sum -- profiled hang", 3);
+  const Report stored = read_report(folder.path() / "out");
+  for (const View* view : choose_views({"ncu", "nvprof", "gpgpusim"})) {
+    std::ostringstream text;
+    view->write(stored, text);
+    EXPECT_EQ(text.str(), folder.read("out/" + std::string(view->file))) << view->file;
+  }
+}
+
+TEST_F(Recording, ADamagedTransferOrCallIsRefused) {
+  run("-- profiled");
+  const auto expect_refused = [&](const char* path, const json& value, const char* cause) {
+    json damaged = report();
+    damaged[json::json_pointer(path)] = value;
+    folder.write("damaged.json", damaged.dump());
+    EXPECT_THAT([&] { read_report(folder.path() / "damaged.json"); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
+  };
+  expect_refused("/transfers/0/target", "tape", "unknown kind of memory tape");
+  expect_refused("/transfers/0/end_ns", 1, "ends before it starts");
+  expect_refused("/api_calls/0/calls", 0, "no calls");
 }
 
 TEST_F(Recording, TwoRunsGiveTheSameFiles) {
