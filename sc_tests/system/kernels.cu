@@ -8,6 +8,13 @@ extern "C" __global__ void sum_columns(const unsigned* data, unsigned* sums, int
   sums[i] = sum;
 }
 
+/// Each thread loads its element from the L2 again and again, each time after the last load has returned. All are 0.
+extern "C" __global__ void reread_past_l1(const unsigned* data, unsigned* last, int rounds) {
+  unsigned value = 0;
+  for (int round = 0; round < rounds; ++round) value = __ldcg(&data[threadIdx.x + value]);
+  last[threadIdx.x] = value;
+}
+
 __constant__ unsigned kWeights[4] = {1, 2, 3, 4};
 
 /// Every kind of request: scattered loads, partial stores, atomics, local memory and constants.

@@ -8,3 +8,9 @@ warpline_cuda_program(microbenchmarks microbenchmarks.cu)
 warpline_tests(validation warpline::test_shell)
 add_dependencies(validation_tests microbenchmarks_program)
 target_compile_definitions(validation_tests PRIVATE SILICON_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/silicon")
+
+add_test(NAME validation.small_kernels
+         COMMAND ${PROJECT_SOURCE_DIR}/scripts/validate --small --jobs 1 --warpline $<TARGET_FILE:warpline>)
+add_test(NAME validation.validate COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/validate_test.py)
+set(environment WARPLINE=$<TARGET_FILE:warpline> XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+set_tests_properties(validation.small_kernels validation.validate PROPERTIES ENVIRONMENT "${environment}")
