@@ -8,8 +8,17 @@
 namespace warpline::json_text {
 namespace {
 
+// In pieces of one size, which the compiler vectorises. A kernel's row may have hundreds of long names.
 bool is_plain(std::string_view string) {
-  return std::ranges::all_of(string, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+  constexpr std::size_t kPiece = 16;
+  const auto is_special = [](unsigned char c) { return (c < ' ') | (c > '~') | (c == '"') | (c == '\\'); };
+  if (string.size() < kPiece) return std::ranges::none_of(string, is_special);
+  unsigned char special = 0;
+  for (std::size_t start = 0; start < string.size(); start += kPiece) {
+    const char* piece = &string[std::min(start, string.size() - kPiece)];
+    for (std::size_t i = 0; i < kPiece; ++i) special |= is_special(piece[i]);
+  }
+  return special == 0;
 }
 
 }  // namespace
