@@ -167,7 +167,7 @@
         descr="Transfers of up to 128 bytes from the L1 and shared memory to registers, estimated from the totals" />
 <metric name=tex_cache_throughput unit=byte/s expr="128e9 * tex_cache_transactions / time_ns"
         title="Unified cache to Multiprocessor throughput"
-        descr="The bytes of those transactions, over the kernel's time" />
+        descr="128 bytes for each of tex_cache_transactions, over the kernel's time" />
 
 <group unit=%>
   <metric name=global_hit_rate title="Global Hit Rate in unified l1/tex"
@@ -199,7 +199,8 @@
   <metric name={name}_transactions expr={sectors} title={Transactions}
           descr="Sectors of this type that reached the L2" />
   <metric name={name}_throughput unit=byte/s expr="32e9 * {name}_transactions / time_ns"
-          title="L2 Throughput ({Throughput})" descr="The bytes of those transactions, over the kernel's time" />
+          title="L2 Throughput ({Throughput})"
+          descr="32 bytes for each of {name}_transactions, over the kernel's time" />
 </group>
 
 <metric name=l2_tex{of}_hit_rate unit=% expr="100 * l2_{which}_found / l2_{which}_sectors" title={title}
@@ -235,7 +236,7 @@
   <metric name=dram_{way}_bytes unit=byte expr="32 * dram_{way}_transactions" title="Total bytes {title}"
           descr="Bytes {what}" />
   <metric name=dram_{way}_throughput unit=byte/s expr="1e9 * dram_{way}_bytes / time_ns"
-          title="Device Memory {Way} Throughput" descr="Those bytes over the kernel's time" />
+          title="Device Memory {Way} Throughput" descr="DRAM {way}s in bytes, over the kernel's time" />
 </group>
 
 # ---- Utilisation, in tenths of the peak, rounded up

@@ -120,7 +120,7 @@ class Parser {
     while (true) {
       advance(std::ranges::find_if_not(rest_, [](char letter) { return is_space(letter); }) - rest_.begin());
       if (!rest_.starts_with('#') || at_include()) return;
-      rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+      rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
     }
   }
 

@@ -30,7 +30,7 @@ void append(std::vector<std::string>& names, const Definition& definition, Suffi
 std::optional<std::string_view> counter_of_instance(std::string_view text) {
   const std::size_t open = text.find('[');
   const bool numbered = open != text.npos && text.find_first_not_of("0123456789", open + 1) == text.size() - 1;
-  return numbered && text.ends_with(']') ? std::optional(text.substr(0, open)) : std::nullopt;
+  return numbered && text.ends_with(']') && !text.ends_with("[]") ? std::optional(text.substr(0, open)) : std::nullopt;
 }
 
 metrics::Place place_of(const YamlEntry& entry) {
@@ -136,7 +136,8 @@ bool MetricCatalog::has(std::string_view name) const {
   if (dictionary().metric(name) != nullptr || dictionary().sub_metric(name)) return true;
   const std::optional<std::string_view> counter = counter_of_instance(name);
   if (!counter) return dictionary().inputs().has(name);
-  return dictionary().base(*counter) != nullptr || has(*counter);
+  const Definition* base = dictionary().base(*counter);
+  return base != nullptr ? base->kind == Definition::counter : has(*counter);
 }
 
 Metric MetricCatalog::describe(std::string_view name) const {

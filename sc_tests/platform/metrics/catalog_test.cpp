@@ -251,6 +251,7 @@ TEST_F(Catalog, AnUnknownNameGetsTheNearest) {
       {"breakdown:ipc", "ipc has no breakdown"},
       {"regex:(", "no regular expression"},
       {"regex:^zz", "no metric matches"},
+      {"l1_requests[]", "unknown metric l1_requests[]"},
       {"l1_requests[80]", "from 0 to 79"},
   };
   for (const auto& one : cases) {
