@@ -10,6 +10,8 @@
 
 #include "warpline/config/parameter_table.h"
 #include "warpline/report/counts_json.h"
+#include "warpline/report/energy_json.h"
+#include "warpline/report/pricing.h"
 #include "warpline/report/text_file.h"
 #include "warpline/report/transfers_json.h"
 #include "warpline/report/writers.h"
@@ -107,6 +109,8 @@ class Reader {
     report.marks = std::move(marks_);
     report.transfers = std::move(transfers_);
     report.api_calls = std::move(api_calls_);
+    report.samples = std::move(samples_);
+    price(report);
     for (const NamedRange& range : report.ranges) std::ignore = report.usage_of(range);  // Checks its kernels.
     return report;
   }
@@ -131,9 +135,12 @@ class Reader {
     using Event = json::parse_event_t;
     if (depth == 1 && event == Event::key) field_ = value;
     if (depth == 1 && event == Event::value && field_ == "format") check_format(value);
+    if (depth == 1 && event == Event::array_end && field_ == "sample_counters") sample_reader_ = SampleReader(value);
     if (depth != 2 || (event != Event::object_end && event != Event::array_end)) return true;
     if (field_ == "kernels") {
       take_kernel(value);
+    } else if (field_ == "samples") {
+      samples_.push_back(sample_reader_.read(value));
     } else if (field_ == "functions") {
       functions_.push_back(read_function(value));
     } else if (field_ == "ranges") {
@@ -168,6 +175,8 @@ class Reader {
   std::string field_;
   std::bitset<kCounterCount> stored_counters_ = std::bitset<kCounterCount>().set();
   std::deque<KernelResult> kernels_;
+  SampleReader sample_reader_{json::array()};
+  std::vector<Sample> samples_;
   std::vector<FunctionProfile> functions_;
   std::vector<NamedRange> ranges_;
   std::vector<Annotation> marks_;

@@ -84,7 +84,7 @@ void reprice(Report& report, const std::vector<std::string>& overrides) {
   apply_overrides(gpu, overrides);
   require_same_simulation(report.settings.gpu, gpu);
   if (!gpu.power.enabled) throw ConfigError("power.enabled is false, which leaves nothing to price");
-  gpu.power.validate_table(gpu.clocks);
+  gpu.validate();
   report.settings.gpu = gpu;
   price(report);
 }
