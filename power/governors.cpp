@@ -44,8 +44,8 @@ class PowerCap final : public Governor {
   }
 
  private:
-  static constexpr double kResponseS = 5e-6;
-  static constexpr double kHorizonS = 30e-6;   // In which a debt is to be paid.
+  static constexpr double kResponseS = 1.5e-6;
+  static constexpr double kHorizonS = 10e-6;   // In which a debt is to be paid.
   static constexpr double kPowerExponent = 2;  // Roughly how power grows with the clock.
 
   /// The power that would bring the chip to its limit in about `seconds`.

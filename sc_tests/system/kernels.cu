@@ -58,3 +58,11 @@ extern "C" __global__ void rotate_with_barrier(unsigned* arrivals, volatile unsi
     barrier();
   }
 }
+
+/// Multiply-adds alone, in two chains.
+extern "C" __global__ void stir(float* results, int rounds) {
+  float x = threadIdx.x * 1e-3f, y = blockIdx.x * 1e-3f;
+#pragma unroll 16
+  for (int round = 0; round < rounds; ++round) x = fmaf(x, x, -1.9f), y = fmaf(y, y, -1.9f);
+  results[blockIdx.x * blockDim.x + threadIdx.x] = x + y;
+}
