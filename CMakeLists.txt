@@ -31,6 +31,7 @@ add_subdirectory(platform/workload)
 add_subdirectory(platform/cuda)
 add_subdirectory(platform/cli)
 add_subdirectory(platform/rebuild)
+add_subdirectory(platform/calibration)
 
 if(WARPLINE_TESTS)
   enable_testing()

@@ -65,8 +65,11 @@ install_build_packages() {
     libfmt-dev libcli11-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev
 }
 
+install_fit_packages() { install_packages python3-scipy python3-charset-normalizer; }
+
 install_test_packages() {
   install_build_packages
+  install_fit_packages
   install_packages libgtest-dev libgmock-dev libmpfr-dev python3
 }
 
