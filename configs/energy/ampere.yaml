@@ -1,16 +1,45 @@
-# Board power of a GeForce RTX 3090. It lists what differs from volta.yaml, whose SM and cache energies stay.
+# Board power of a GeForce RTX 3090, at 1395 MHz and 60 C. It lists what differs from volta.yaml, whose caches stay.
 #
 # Sources
-# - Reading DRAM adds about 30 pJ per bit to the whole board, by NVML (one person's rough figure, in
-#   github.com/ByungwooBangKU/accelwattch). That is 7680 pJ a sector, of which the SM, NoC and caches take about 1100.
-# - The idle and clock terms are estimates.
+# - "Fitted": fits/ampere.args, to an A40, which has the same chip (D. Ernst and others; power_vs_intensity.csv). It scales
+#   volta.yaml's figures by two factors. The data is one kernel, whose operands hardly change, so arithmetic on random
+#   data costs more than this.
+# - The rest are estimates, unless they name a source. No figure here was compared with an RTX 3090.
 power:
   board_w: 15                # With volta.yaml's leakage, about 30 W idle.
   dram_channel_w: 0.05
   dram_clock_pj: 12
-  core: { reference_mhz: 1395 }
-  sm_clock_pj: 400           # 46 W.
+  sm_clock_pj: 93.6           # Fitted.
+
+  # An RTX 3060 Ti, of the same process, has 668 mV at 210 MHz, 875 at 1740 and 1081 at 1965 (TechPowerUp's review).
+  # The point at 1395 is an estimate, and the last is extrapolated.
+  core:
+    mhz: [100, 210, 1395, 1740, 1965, 2600]
+    mv: [668, 668, 760, 875, 1081, 1400]
+    reference_mhz: 1395
+  memory:                    # One voltage is assumed at every clock.
+    mhz: [100, 12000]
+    mv: [1350, 1350]
+    reference_mhz: 9501
 
   event_pj:
-    dram_read_sectors: 6600
-    dram_write_sectors: 6600
+    # O'Connor and others' 14 pJ a bit, for GDDR5.
+    dram_read_sectors: 3584
+    dram_write_sectors: 3584
+
+    # Fitted.
+    sm_active_cycles: 180
+    issued_integer: &issue 69.2
+    issued_fp32: *issue
+    issued_fp64: *issue
+    issued_fp16: *issue
+    issued_special: *issue
+    issued_tensor: *issue
+    issued_control: *issue
+    issued_load_store: *issue
+    register_words: 0.789
+    lanes_integer: 1.29
+    lanes_fp32: 4.47
+    lanes_fp64: 16.2
+    lanes_fp16: 4.03
+    lanes_special: 14.1

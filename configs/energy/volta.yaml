@@ -1,36 +1,53 @@
-# Board power of a Tesla V100 PCIe at 1380 MHz. Voltage is not modelled, so power is too high at lower clocks.
+# Board power of a Tesla V100 PCIe, at 1380 MHz and 60 C. docs/power.md explains the model.
 #
 # Sources
-# - "Fitted": a least-squares fit, held near first estimates, to the measured power and nvprof counters of the 19
-#   programs in NV-DVFS-Benchmark (Q. Wang and X. Chu; github.com/blackjack2015/NV-DVFS-Benchmark), then rounded. On
-#   those same programs the fit is off by 10% on average and 26% at worst. It gives one figure for each kind of
-#   instruction, sector or shared access; how that divides among related counters is an estimate.
-# - In the same data, a kernel that keeps one SM busy draws 42 W. That sets the sum of the idle and clock terms.
-# - The rest are estimates.
+# - "Fitted": fits/volta.args, to the power and nvprof counters of 16 programs at five clocks in NV-DVFS-Benchmark
+#   (Q. Wang and X. Chu; v100_clock_sweep.csv). It is off by 9% on average on those, and by 12% on programs that it has
+#   not seen. The data cannot tell all events apart, so the fit is held near fits/volta_estimates.yaml.
+# - In the same data, a kernel that keeps one SM busy draws 29 W at 802 MHz, which bounds the idle terms.
+# - The rest are estimates, unless they name a source.
 power:
-  board_w: 11                # These four make 25 W idle.
+  board_w: 11                # These five and refresh make 25 W idle.
   sm_leakage_w: 0.1
   l2_leakage_w_per_mib: 0.25
   dram_channel_w: 0.06
   dram_clock_pj: 60
-  active_sm_w: 0.1
-  active_lane_w: 0.001
+  sm_clock_pj: 148           # Fitted, as are the next two.
+  active_sm_w: 0.119
+  active_lane_w: 0.00101
+
+  # Board power cannot show these two, and they move energy only between components.
   fetch_share: 0.4
   controller_share: 0.2
-  size_exponent: 0.5
-  leakage_voltage_exponent: 2
+
+  size_exponent: 0.5         # As the length of a structure's wires.
+  reference: { registers: 65536, l1_kib: 128, constant_bytes: 2048, l2_kib: 6144, sm_count: 80 }
+
+  # Only the ratios of voltages matter. Those from 802 to 1380 MHz are fitted. Above that they follow an RTX 2060, of
+  # the same 12 nm process, which needs 862 mV at 1620 MHz and 1068 at 1920 (TechPowerUp's review); 2100 is extrapolated.
   core:
     mhz: [100, 802, 945, 1087, 1237, 1380, 1620, 1920, 2100]
-    mv: [718, 718, 730, 750, 790, 840, 910, 1068, 1160]
+    mv: [745, 745, 753, 779, 806, 840, 910, 1068, 1160]
     reference_mhz: 1380
-  memory: { mhz: [100, 12000], mv: [1200, 1200], reference_mhz: 877 }
-  thermal: { start_c: 60, reference_c: 60, ambient_c: 43, c_per_w: 0.09, time_constant_s: 0.2, limit_c: 83, leakage_doubling_c: 30 }
-  sm_clock_pj: 145           # 16 W.
+  memory:                    # HBM2 has one voltage. The range also serves GPUs that extend v100 with other memory.
+    mhz: [100, 12000]
+    mv: [1200, 1200]
+    reference_mhz: 877
+  leakage_voltage_exponent: 2
+
+  thermal:
+    start_c: 60              # A card at work, as when the power was measured.
+    reference_c: 60
+    ambient_c: 43            # With the next, the line through three V100 loads in power_vs_intensity.csv.
+    c_per_w: 0.09
+    time_constant_s: 0.2     # The first rise of an H100, in h100/warming.csv.
+    limit_c: 83
+    leakage_doubling_c: 30
 
   event_pj:
     # Fitted.
-    sm_active_cycles: 315
-    issued_integer: &issue 170
+    sm_active_cycles: 285
+    issued_integer: &issue 85.8
     issued_fp32: *issue
     issued_fp64: *issue
     issued_fp16: *issue
@@ -38,23 +55,25 @@ power:
     issued_tensor: *issue
     issued_control: *issue
     issued_load_store: *issue
-    register_words: 1
-    lanes_integer: 1.5
-    lanes_fp32: 5.5
-    lanes_fp64: 16
-    lanes_special: 17
-    shared_wavefronts: 360
-    l1_load_sectors: &l1 140
+    register_words: 0.978
+    lanes_integer: 1.6
+    lanes_fp32: 5.54
+    lanes_fp64: 20.1
+    lanes_special: 17.5
+    shared_wavefronts: 405
+    l1_requests: 243
+    l1_load_sectors: &l1 80.9
     l1_store_sectors: *l1
     l1_atomic_sectors: *l1
-    noc_flits: 150
-    l2_read_sectors: 320
-    l2_write_sectors: 320
-    l2_fill_sectors: 100
-    l2_writeback_sectors: 100
-    dram_read_sectors: 1250
-    dram_write_sectors: 1250
-    dram_activates: 900
+    noc_flits: 185
+    l2_read_sectors: 278
+    l2_write_sectors: 278
+    l2_atomic_sectors: 556
+    l2_fill_sectors: 92.6
+    l2_writeback_sectors: 92.6
+    dram_read_sectors: 1090
+    dram_write_sectors: 1090
+    dram_activates: 967
 
     # Estimates.
     lanes_fp16: 5
@@ -62,6 +81,5 @@ power:
     texture_fetches: 600
     constant_requests: 30
     constant_misses: 900
-    l2_atomic_sectors: 640
+    dram_refreshes: 100000     # Of one channel: 0.8 W in all.
     host_link_bytes: 80
-    dram_refreshes: 100000
