@@ -20,6 +20,9 @@ constexpr std::array<std::string_view, 13> kTelltales{"passed",    "PASSED",    
                                                       "Assertion", "Aborted",     "PBS",    "[build", "Segmentation",
                                                       "deadlock",  "XML Parsing", "="};
 
+/// get_stats.py puts names in a CSV file without quotes.
+constexpr std::string_view kUnfitForNames = ",\"%";
+
 /// Text that is not ours, with the start of each telltale and all that is not printable ASCII escaped as in a URL.
 std::string defused(std::string_view text, std::string_view also = "") {
   std::string result;
@@ -27,7 +30,7 @@ std::string defused(std::string_view text, std::string_view also = "") {
     const auto c = static_cast<unsigned char>(text.front());
     const bool tells =
         std::ranges::any_of(kTelltales, [text](std::string_view word) { return text.starts_with(word); });
-    if (tells || c < ' ' || c > '~' || c == '%' || also.find(text.front()) != std::string_view::npos) {
+    if (tells || c < ' ' || c > '~' || also.find(text.front()) != std::string_view::npos) {
       result += fmt::format("%{:02X}", c);
     } else {
       result += text.front();
@@ -80,11 +83,11 @@ class KernelBlocks {
   }
 
  private:
-  /// Mangled, as GPGPU-Sim has it: get_stats.py puts it in a CSV file without quotes.
+  /// Mangled, as GPGPU-Sim has it.
   const std::string& name_of(const KernelRun& run) {
     const std::string& name = run.mangled_name.empty() ? run.name : run.mangled_name;
     const auto [entry, is_new] = names_.try_emplace(name);
-    if (is_new) entry->second = defused(name, ",\"");
+    if (is_new) entry->second = defused(name, kUnfitForNames);
     return entry->second;
   }
 
@@ -163,7 +166,7 @@ std::string ending(const Report& report) {
 
 void write_gpgpusim_log(const Report& report, std::ostream& out) {
   out << fmt::format("Warpline, in the layout of GPGPU-Sim [build warpline-{}-{}]\n",
-                     defused(report.settings.gpu.name, ",\""), mode_name(report.settings.mode));
+                     defused(report.settings.gpu.name, kUnfitForNames), mode_name(report.settings.mode));
   KernelBlocks blocks(report);
   for (const KernelResult& kernel : report.kernels) out << blocks.next(kernel);
   for (const auto& [id, usage] : report.streams) out << stream_block(report, id, usage);
