@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "warpline/report/json_text.h"
-#include "warpline/views/fixed_point.h"
+#include "warpline/views/bulk_text.h"
 #include "warpline/views/gpgpusim_caches.h"
 
 namespace warpline {
@@ -64,25 +64,32 @@ class KernelBlocks {
  public:
   explicit KernelBlocks(const Report& report) : report_(report) {}
 
-  const std::string& next(const KernelResult& kernel) {
+  void write(std::ostream& out) {
+    for (const KernelResult& kernel : report_.kernels) {
+      add(kernel);
+      write_if_long(block_.text, out);
+    }
+    out << block_.text;
+  }
+
+ private:
+  void add(const KernelResult& kernel) {
     const Activity& own = kernel.usage.activity;
     cycles_ += own.cycles;
     time_ns_ += own.time_ns;
     blocks_ += kernel.run.grid.count();
     for (std::size_t i = 0; i < kScalarCounterCount; ++i) totals_.values[i] += own.counters.values[i];
 
-    ((block_.text = "\nkernel_name = ") += name_of(kernel.run)) += '\n';
+    ((block_.text += "\nkernel_name = ") += name_of(kernel.run)) += '\n';
     block_.add_count("kernel_launch_uid", kernel.run.id);
     block_.add_count("kernel_stream_id", kernel.run.stream);
-    add_progress("gpu_", own.cycles, own.counters);
-    add_progress("gpu_tot_", cycles_, totals_);
+    add_progress({"gpu_sim_cycle", "gpu_sim_insn", "gpu_ipc"}, own.cycles, own.counters);
+    add_progress({"gpu_tot_sim_cycle", "gpu_tot_sim_insn", "gpu_tot_ipc"}, cycles_, totals_);
     block_.add_count("gpu_tot_issued_cta", blocks_);
     block_.add_count("gpgpu_n_tot_w_icount", totals_[Counter::warp_instructions]);
     if (report_.timed()) add_hardware(own);
-    return block_.text;
   }
 
- private:
   /// Mangled, as GPGPU-Sim has it.
   const std::string& name_of(const KernelRun& run) {
     const std::string& name = run.mangled_name.empty() ? run.name : run.mangled_name;
@@ -91,11 +98,11 @@ class KernelBlocks {
     return entry->second;
   }
 
-  void add_progress(const std::string& prefix, Cycle cycles, const Counters& counters) {
+  void add_progress(const std::array<std::string_view, 3>& keys, Cycle cycles, const Counters& counters) {
     const std::uint64_t instructions = counters[Counter::thread_instructions];
-    if (report_.timed()) block_.add_count(prefix + "sim_cycle", cycles);
-    block_.add_count(prefix + "sim_insn", instructions);
-    if (report_.timed()) block_.add_ratio(prefix + "ipc", instructions, cycles);
+    if (report_.timed()) block_.add_count(keys[0], cycles);
+    block_.add_count(keys[1], instructions);
+    if (report_.timed()) block_.add_ratio(keys[2], instructions, cycles);
   }
 
   void add_hardware(const Activity& own) {
@@ -167,8 +174,7 @@ std::string ending(const Report& report) {
 void write_gpgpusim_log(const Report& report, std::ostream& out) {
   out << fmt::format("Warpline, in the layout of GPGPU-Sim [build warpline-{}-{}]\n",
                      defused(report.settings.gpu.name, kUnfitForNames), mode_name(report.settings.mode));
-  KernelBlocks blocks(report);
-  for (const KernelResult& kernel : report.kernels) out << blocks.next(kernel);
+  KernelBlocks(report).write(out);
   for (const auto& [id, usage] : report.streams) out << stream_block(report, id, usage);
   out << '\n' << ending(report);
 }

@@ -3,14 +3,16 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
+#include <fstream>
 #include <set>
 
 #include "warpline/config/installation.h"
-#include "warpline/config/yaml_entries.h"
 #include "warpline/report/csv.h"
 #include "warpline/report/json_text.h"
-#include "warpline/views/fixed_point.h"
+#include "warpline/report/text_file.h"
+#include "warpline/views/bulk_text.h"
 #include "warpline/views/profiler_habits.h"
 
 namespace warpline {
@@ -28,14 +30,23 @@ struct DetailsRow {
 };
 
 std::vector<DetailsRow> default_sections(const MetricCatalog& catalog) {
+  const std::filesystem::path path = configs_folder() / "views/ncu_sections.txt";
+  std::ifstream file(path);
+  if (!file) throw file_error("read", path);
   std::vector<DetailsRow> rows;
-  for (const YamlEntry& entry : read_yaml_entries(configs_folder() / "views/ncu_sections.yaml")) {
-    entry.blame([&] {
-      const std::size_t dot = entry.key.find('.');
-      if (dot == std::string::npos || !entry.value) throw ConfigError("expected a section of LABEL: METRIC lines");
-      if (!catalog.has(*entry.value)) throw ConfigError("there is no metric " + *entry.value);
-      rows.push_back({entry.key.substr(0, dot), entry.key.substr(dot + 1), *entry.value});
-    });
+  std::string section;
+  std::string line;
+  for (int number = 1; std::getline(file, line); ++number) {
+    boost::trim(line);
+    if (line.empty() || line.starts_with('#')) continue;
+    if (line.starts_with('[') && line.ends_with(']')) {
+      section = line.substr(1, line.size() - 2);
+      continue;
+    }
+    const std::string metric = line.substr(0, line.find_first_of(" \t"));
+    if (!catalog.has(metric))
+      throw ConfigError(fmt::format("{}:{}: there is no metric {}", path.string(), number, metric));
+    rows.push_back({section, line == metric ? metric : boost::trim_copy(line.substr(metric.size())), metric});
   }
   return rows;
 }
@@ -120,13 +131,13 @@ void write_ncu_details(const Report& report, std::ostream& out) {
   for (const KernelResult& kernel : report.kernels) {
     const std::string launch = launch_columns.of(kernel.run);
     const std::vector<double> values = columns.evaluate(kernel);
-    text.clear();
     for (const auto& [fields, column] : shown) {
       add_value((text += launch) += fields, values[column]);
       text += '\n';
     }
-    out << text;
+    write_if_long(text, out);
   }
+  out << text;
 }
 
 void write_ncu_raw(const Report& report, std::ostream& out) {

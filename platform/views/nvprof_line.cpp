@@ -6,7 +6,7 @@
 
 #include "warpline/report/csv.h"
 #include "warpline/report/json_text.h"
-#include "warpline/views/fixed_point.h"
+#include "warpline/views/bulk_text.h"
 #include "warpline/views/profiler_habits.h"
 
 namespace warpline::nvprof {
@@ -34,8 +34,8 @@ Line& Line::count(std::uint64_t count) {
   return skip(1);
 }
 
-Line& Line::number(double number, std::string_view unit, int decimals) {
-  append_fixed(cells_, number, decimals);
+Line& Line::number(double number, std::string_view unit) {
+  append_fixed(cells_, number, 6);
   return bare(unit);
 }
 

@@ -24,7 +24,7 @@ class Line {
  public:
   Line& text(std::string_view text);
   Line& count(std::uint64_t count);
-  Line& number(double number, std::string_view unit = "", int decimals = 6);
+  Line& number(double number, std::string_view unit = "");
   Line& microseconds(double ns) { return number(ns / 1000); }
   Line& bare(std::string_view text);
   Line& skip(std::size_t cells);

@@ -30,7 +30,7 @@ Style style_of(const Metric& metric) {
   return is_count ? Style::count : Style::number;
 }
 
-bool is_whole(double value) { return value == std::trunc(value); }
+bool is_whole(double value) { return value == std::trunc(value) && value >= 0 && value < 0x1p64; }
 
 std::string level_text(double value) {
   constexpr std::array kWords{"Idle", "Low", "Mid", "High", "Max"};
@@ -43,7 +43,7 @@ void add_without_unit(Line& line, Style style, double value) {
   if (style == Style::level) {
     line.text(level_text(value));
   } else if (style == Style::count && is_whole(value)) {
-    line.number(value, "", 0);
+    line.count(static_cast<std::uint64_t>(value));
   } else {
     line.number(style == Style::throughput ? value / nvprof::kGiga : value);
   }

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <numeric>
 
+#include "warpline/report/json_row.h"
 #include "warpline/report/transfers_json.h"
 #include "warpline/views/gpu_work.h"
 #include "warpline/views/trace_events.h"
@@ -88,35 +90,64 @@ void write_annotations(trace::Writer& writer, const Report& report) {
   for (const Annotation& mark : report.marks) tracks.of(mark).mark(mark.name, mark.start_ns);
 }
 
+/// A sample, with its counts as events in a nanosecond on the whole chip.
+class Rates {
+ public:
+  Rates(const Sample& of, unsigned sms) : sample(of), sms_(sms) {
+    for (const Count& count : of.counts) events_.at(static_cast<std::size_t>(count.counter)) += count.events;
+  }
+
+  /// Of the counters from `first` to `last`.
+  [[nodiscard]] double per_ns(Counter first, Counter last) const {
+    const auto at = [this](Counter counter) { return events_.begin() + static_cast<std::size_t>(counter); };
+    return std::accumulate(at(first), at(last) + 1, 0.0) / sample.span_ns();
+  }
+  [[nodiscard]] double gb_per_s(Counter sectors) const { return per_ns(sectors, sectors) * kSectorBytes; }
+  [[nodiscard]] double ipc() const {
+    return per_ns(Counter::issued_integer, Counter::issued_load_store) / (sample.clocks.core_mhz / 1000) / sms_;
+  }
+
+  const Sample& sample;
+
+ private:
+  unsigned sms_;
+  std::array<std::uint64_t, kScalarCounterCount> events_{};
+};
+
+struct CounterTrack {
+  std::string_view name;
+  std::string_view series;
+  double (*value)(const Rates&);
+  bool needs_power = false;
+};
+
+constexpr CounterTrack kCounterTracks[] = {
+    {"SM", "IPC", [](const Rates& r) { return r.ipc(); }},
+    {"L2 read", "GB/s", [](const Rates& r) { return r.gb_per_s(Counter::l2_read_sectors); }},
+    {"L2 write", "GB/s",
+     [](const Rates& r) { return r.gb_per_s(Counter::l2_write_sectors) + r.gb_per_s(Counter::l2_atomic_sectors); }},
+    {"DRAM read", "GB/s", [](const Rates& r) { return r.gb_per_s(Counter::dram_read_sectors); }},
+    {"DRAM write", "GB/s", [](const Rates& r) { return r.gb_per_s(Counter::dram_write_sectors); }},
+    {"Host link", "GB/s", [](const Rates& r) { return r.per_ns(Counter::host_link_bytes, Counter::host_link_bytes); }},
+    {"Clock core", "MHz", [](const Rates& r) { return r.sample.clocks.core_mhz; }},
+    {"Clock memory", "MHz", [](const Rates& r) { return r.sample.clocks.memory_mhz; }},
+    {"Power", "W", [](const Rates& r) { return r.sample.watts(r.sample.energy->joules.total()); }, true},
+    {"Temperature", "C", [](const Rates& r) { return r.sample.energy->temperature_c; }, true},
+};
+
 void write_counters(trace::Writer& writer, const Report& report) {
   if (report.samples.empty()) return;
   const std::uint32_t group = writer.add_group("Counters");
-  const auto gauge = [&](std::string_view name) { return trace::Gauge(writer, group, name); };
-  std::array gauges{gauge("SM"),    gauge("L2"),    gauge("DRAM"),       gauge("Host link"),
-                    gauge("Clock"), gauge("Power"), gauge("Temperature")};
-  auto& [sm, l2, dram, link, clock, power, temperature] = gauges;
+  std::vector<trace::Gauge> gauges;
+  for (const CounterTrack& track : kCounterTracks) gauges.emplace_back(writer, group, track.name, track.series);
   for (const Sample& sample : report.samples) {
-    using enum Counter;
-    std::array<double, kScalarCounterCount> per_ns{};
-    for (const Count& count : sample.counts) {
-      per_ns.at(static_cast<std::size_t>(count.counter)) += static_cast<double>(count.events) / sample.span_ns();
+    const Rates rates(sample, report.settings.gpu.sm.count);
+    for (std::size_t i = 0; i < gauges.size(); ++i) {
+      const CounterTrack& track = kCounterTracks[i];
+      if (sample.energy || !track.needs_power) gauges[i].set(sample.start_ns, track.value(rates));
     }
-    const auto rate = [&per_ns](Counter counter) { return &per_ns[static_cast<std::size_t>(counter)]; };
-    const auto gb_per_s = [&rate](Counter sectors) { return *rate(sectors) * kSectorBytes; };
-    const double issued = std::accumulate(rate(issued_integer), rate(issued_load_store) + 1, 0.0);
-
-    const double time = sample.start_ns;
-    sm.set(time, {{"IPC", issued / (sample.clocks.core_mhz / 1000) / report.settings.gpu.sm.count}});
-    l2.set(time, {{"read GB/s", gb_per_s(l2_read_sectors)},
-                  {"write GB/s", gb_per_s(l2_write_sectors) + gb_per_s(l2_atomic_sectors)}});
-    dram.set(time, {{"read GB/s", gb_per_s(dram_read_sectors)}, {"write GB/s", gb_per_s(dram_write_sectors)}});
-    link.set(time, {{"GB/s", *rate(host_link_bytes)}});
-    clock.set(time, {{"core MHz", sample.clocks.core_mhz}, {"memory MHz", sample.clocks.memory_mhz}});
-    if (!sample.energy) continue;
-    power.set(time, {{"W", sample.watts(sample.energy->joules.total())}});
-    temperature.set(sample.end_ns, {{"C", sample.energy->temperature_c}});
   }
-  for (trace::Gauge& each : gauges) each.hold_until(report.samples.back().end_ns);
+  for (trace::Gauge& gauge : gauges) gauge.hold_until(report.samples.back().end_ns);
 }
 
 }  // namespace

@@ -4,68 +4,61 @@
 
 #include <cmath>
 
-#include "warpline/views/fixed_point.h"
+#include "warpline/report/json_row.h"
+#include "warpline/report/json_text.h"
+#include "warpline/views/bulk_text.h"
 
 namespace warpline::trace {
 namespace {
 
 /// Perfetto multiplies by 1000 and truncates. A nanosecond lost that way would make neighbours overlap.
-double microseconds(std::int64_t ns) {
+void append_microseconds(std::string& text, std::int64_t ns) {
   const double us = static_cast<double>(ns) / 1000;
-  return static_cast<std::int64_t>(us * 1000) < ns ? std::nextafter(us, HUGE_VAL) : us;
+  if (static_cast<std::int64_t>(us * 1000) < ns) return json_text::append(text, std::nextafter(us, HUGE_VAL));
+  append_fixed(text, us, 3);
 }
 
-JsonRow naming(std::string_view name) {
-  JsonRow event;
-  event.open_group("args");
-  event.add("name", name);
-  event.close_group();
-  return event;
+std::string naming(std::string_view name) {
+  JsonRow arguments;
+  arguments.add("name", name);
+  return arguments.finish();
 }
 
 }  // namespace
 
-Writer::Writer(std::ostream& out) : out_(out) { out_ << R"({"displayTimeUnit":"ns","traceEvents":[)"; }
-
 std::uint32_t Writer::add_group(std::string_view name) {
-  write('M', "process_name", ++last_id_, 0, naming(name));
+  write({.phase = 'M', .name = "process_name", .group = ++last_id_, .arguments = naming(name)});
   return last_id_;
 }
 
 std::uint32_t Writer::add_track(std::uint32_t group, std::string_view name) {
-  JsonRow event = naming(name);
-  event.add("tid", cell_of(++last_id_));
-  write('M', "thread_name", group, 0, std::move(event));
+  write({.phase = 'M', .name = "thread_name", .group = group, .track = ++last_id_, .arguments = naming(name)});
   return last_id_;
 }
 
-void Writer::write(char phase, std::string_view name, std::uint32_t group, std::int64_t time_ns, JsonRow event) {
-  event.add("ph", std::string_view(&phase, 1));
-  event.add("name", name);
-  event.add("pid", cell_of(group));
-  event.add("ts", microseconds(time_ns));
-  out_ << std::exchange(separator_, ",\n") << event.finish();
+void Writer::write(const Event& event) {
+  ((text_ += std::exchange(separator_, ",\n")) += R"({"ph":")") += event.phase;
+  json_text::append(text_ += R"(","name":)", event.name);
+  json_text::append(text_ += R"(,"pid":)", event.group);
+  if (event.track != 0) json_text::append(text_ += R"(,"tid":)", event.track);
+  append_microseconds(text_ += R"(,"ts":)", event.time_ns);
+  if (event.phase == 'X') append_microseconds(text_ += R"(,"dur":)", event.duration_ns);
+  if (!event.category.empty()) json_text::append(text_ += R"(,"cat":)", event.category);
+  if (!event.arguments.empty()) (text_ += R"(,"args":)") += event.arguments;
+  write_if_long(text_ += '}', out_);
 }
 
-void Writer::finish() { out_ << "\n]}\n"; }
+void Writer::finish() { out_ << text_ << "\n]}\n"; }
 
 void Track::add(const Slice& slice) {
   const std::int64_t start = std::llround(slice.start_ns);
   const std::int64_t end = std::llround(slice.end_ns);
-  JsonRow event;
-  event.add("tid", cell_of(take_lane(start, end)));
-  event.add("cat", slice.category);
-  event.add("dur", microseconds(end - start));
-  event.add_json("args", slice.arguments);
-  writer_.write('X', slice.name, group_, start, std::move(event));
+  writer_.write({'X', slice.name, group_, take_lane(start, end), start, end - start, slice.category, slice.arguments});
 }
 
 void Track::mark(std::string_view name, double time_ns) {
   const std::int64_t time = std::llround(time_ns);
-  JsonRow event;
-  event.add("tid", cell_of(take_lane(time, time)));
-  event.add("cat", "mark");
-  writer_.write('i', name, group_, time, std::move(event));
+  writer_.write({'i', name, group_, take_lane(time, time), time, 0, "mark"});
 }
 
 std::uint32_t Track::take_lane(std::int64_t start_ns, std::int64_t end_ns) {
@@ -80,23 +73,18 @@ std::uint32_t Track::take_lane(std::int64_t start_ns, std::int64_t end_ns) {
   return lane;
 }
 
-void Gauge::set(double time_ns, std::initializer_list<std::pair<std::string_view, double>> series) {
-  draft_ = "{";
-  for (const auto& [key, value] : series) {
-    append_fixed(((draft_ += '"') += key) += "\":", value, 3);
-    draft_ += ',';
-  }
-  draft_.back() = '}';
-  if (draft_ == values_) return;
-  values_.swap(draft_);
+void Gauge::set(double time_ns, double value) {
+  const double thousandths = std::rint(value * 1000);
+  if (std::exchange(thousandths_, thousandths) == thousandths && !arguments_.empty()) return;
+  append_fixed(((arguments_ = "{\"") += series_) += "\":", value, 3);
+  arguments_ += '}';
   hold_until(time_ns);
 }
 
 void Gauge::hold_until(double time_ns) {
-  if (values_.empty()) return;
-  JsonRow event;
-  event.add_json("args", values_);
-  writer_.write('C', name_, group_, std::llround(time_ns), std::move(event));
+  if (arguments_.empty()) return;
+  writer_.write(
+      {.phase = 'C', .name = name_, .group = group_, .time_ns = std::llround(time_ns), .arguments = arguments_});
 }
 
 }  // namespace warpline::trace

@@ -11,25 +11,35 @@
 #include <utility>
 #include <vector>
 
-#include "warpline/report/json_row.h"
-
 namespace warpline::trace {
 
-/// Viewers call a group of tracks a process, and a track a thread. Both count from 1, and are shown in that order.
+/// Times are whole nanoseconds, which is all that viewers keep.
+struct Event {
+  char phase;
+  std::string_view name;
+  std::uint32_t group;
+  std::uint32_t track = 0;
+  std::int64_t time_ns = 0;
+  std::int64_t duration_ns = 0;  // For the phase X.
+  std::string_view category = {};
+  std::string_view arguments = {};  // A JSON object, or nothing.
+};
+
+/// Viewers call a group of tracks a process, and a track a thread.
 class Writer {
  public:
-  explicit Writer(std::ostream& out);
+  explicit Writer(std::ostream& out) : out_(out) {}
 
   std::uint32_t add_group(std::string_view name);
   std::uint32_t add_track(std::uint32_t group, std::string_view name);
-  /// `event` has the fields that only its phase has. Times are whole nanoseconds, which is all that viewers keep.
-  void write(char phase, std::string_view name, std::uint32_t group, std::int64_t time_ns, JsonRow event);
+  void write(const Event& event);
   void finish();
 
  private:
   std::ostream& out_;
-  const char* separator_ = "\n";
-  std::uint32_t last_id_ = 0;  // Perfetto takes a track with the id of its group for the main one.
+  std::string text_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
+  std::string_view separator_ = "\n";
+  std::uint32_t last_id_ = 0;  // Of both, as Perfetto takes a track with the id of its group for the main one.
 };
 
 struct Slice {
@@ -37,7 +47,7 @@ struct Slice {
   std::string_view category;
   double start_ns = 0;
   double end_ns = 0;
-  std::string arguments = "{}";
+  std::string_view arguments = {};
 };
 
 /// Slices of a track may nest but not overlap, so those that would go to further tracks: "NAME (2)", and so on.
@@ -65,21 +75,23 @@ class Track {
   std::priority_queue<Lane, std::vector<Lane>, std::greater<>> busy_;
 };
 
-/// A counter track for each of its series, named "NAME SERIES". Only changes are written.
+/// A counter track, which viewers call "NAME SERIES". It has three decimals, and only changes are written.
 class Gauge {
  public:
-  Gauge(Writer& writer, std::uint32_t group, std::string_view name) : writer_(writer), group_(group), name_(name) {}
+  Gauge(Writer& writer, std::uint32_t group, std::string_view name, std::string_view series)
+      : writer_(writer), group_(group), name_(name), series_(series) {}
 
-  void set(double time_ns, std::initializer_list<std::pair<std::string_view, double>> series);
-  /// Repeats the last values, if there are any, so that they are drawn up to there.
+  void set(double time_ns, double value);
+  /// Repeats the last value, if there is one, so that it is drawn up to there.
   void hold_until(double time_ns);
 
  private:
   Writer& writer_;
   std::uint32_t group_;
   std::string_view name_;
-  std::string values_;
-  std::string draft_;
+  std::string_view series_;
+  double thousandths_ = 0;
+  std::string arguments_;
 };
 
 }  // namespace warpline::trace

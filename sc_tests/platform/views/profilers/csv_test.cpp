@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "made_up_run.h"
+#include "warpline/views/bulk_text.h"
 #include "warpline/views/ncu_csv.h"
 #include "warpline/views/nvprof_csv.h"
 
@@ -22,6 +23,18 @@ class Ncu : public MadeUpRun {};
 class Nvprof : public MadeUpRun {};
 class BothProfilers : public MadeUpRun {};
 
+TEST(FixedPoint, IsAsPrintfHasIt) {
+  for (const double number : {0.0, 0.004, 0.0061, 0.999'999'9, 1.05, 12.003'007, -3.25, 123'456'789.126, 1e15, 1e300}) {
+    for (const int decimals : {2, 4, 6}) {
+      std::string text = "x";
+      append_fixed(text, number, decimals);
+      char expected[400];
+      std::snprintf(expected, sizeof expected, "x%.*f", decimals, number);
+      EXPECT_EQ(text, expected);
+    }
+  }
+}
+
 TEST_F(Ncu, DetailsHaveARowForEachLaunchAndRequestedMetricInAlphabeticalOrder) {
   requested_metrics = {"launch__grid_size", "dram__bytes_read.sum.per_second"};
   launch("add(float*, int)", 0, 0, 3000).cost.counters[Counter::dram_read_sectors] = 100;
@@ -38,6 +51,14 @@ TEST_F(Ncu, DetailsHaveARowForEachLaunchAndRequestedMetricInAlphabeticalOrder) {
             "\n" +
                 add + rate + "\"1066666666.67\"\n" + add + grid + '\n' + empty + rate + "\"0\"\n" + empty + grid +
                 '\n');
+}
+
+TEST_F(Ncu, ALongFileLosesNoRow) {
+  requested_metrics = {"launch__grid_size"};
+  for (int i = 0; i < 2000; ++i) launch("k", 0, 1000 * i, 1000);
+  const Fields ids = Table(view(write_ncu_details)).column("ID");
+  ASSERT_EQ(ids.size(), 2000);
+  for (int i = 0; i < 2000; ++i) ASSERT_EQ(ids[i], std::to_string(i));
 }
 
 TEST_F(Ncu, TheRawPageHasARowOfUnitsAndPrintsAnUndefinedRatioAsZero) {
