@@ -105,7 +105,7 @@ TEST_F(Recording, AHangReachesTheLog) {
 TEST_F(Recording, TheViewsComeAgainFromTheRecordAlone) {
   run("--metrics ipc,gpu__time_duration.sum -- profiled hang", 3);
   const Report stored = read_report(folder.path() / "out");
-  for (const View* view : choose_views({"ncu", "nvprof", "gpgpusim"})) {
+  for (const View* view : choose_views({"ncu", "nvprof", "gpgpusim", "timeline"})) {
     std::ostringstream text;
     view->write(stored, text);
     EXPECT_EQ(text.str(), folder.read("out/" + std::string(view->file))) << view->file;
