@@ -145,6 +145,9 @@ void Dispatcher::run(KernelRun run, const isa::KernelInfo& info, std::unique_ptr
 void Dispatcher::abort() {
   for (const auto& sm : sms_) sm->abort();
   for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernels_aborted();
+  for (const Job& job : jobs_) {
+    if (job.has_started()) chip_.ledger.close(job.id);
+  }
   waiting_.clear();
   ending_.clear();
   jobs_.clear();
@@ -215,6 +218,7 @@ void Dispatcher::finish(Job& job, Cycle now) {
     chip_.ledger.charge(job.id)[Counter::noc_cycles + (domain - 1)] = end_cycles[domain] - job.start_cycles[domain];
   }
   for (int i = 0; i < monitors.size(); ++i) monitors[i]->kernel_finished(job.run);
+  chip_.ledger.close(job.id);
   job.finished.notify();
 }
 

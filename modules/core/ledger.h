@@ -1,15 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
-#include "warpline/core/code_profile.h"
-#include "warpline/core/counters.h"
+#include "warpline/core/kernel_account.h"
 #include "warpline/core/types.h"
 
 namespace warpline {
 
-/// The counters of every kernel so far.
+/// The accounts of every kernel so far.
 class Ledger {
  public:
   Ledger() { open(); }  // For kNoKernel.
@@ -17,62 +17,54 @@ class Ledger {
   /// Has later kernels counted by instance too, which takes longer.
   void keep_instances() { keeps_instances_ = true; }
 
-  /// Opens the account of the next kernel. One that will issue instructions needs a profile, which must outlive it.
-  KernelId open(CodeProfile* code = nullptr);
+  /// Opens the account of the next kernel.
+  KernelId open(CodeProfile* code = nullptr) {
+    entries_.push_back(std::make_unique<Entry>(code, keeps_instances_));
+    return end() - 1;
+  }
+  InstanceCounts close(KernelId kernel) { return entries_[kernel]->account.close(); }
 
-  /// For counting into counters of Scope::gpu.
-  Counters& charge(KernelId kernel) { return change(kernel).total; }
-
-  /// For all others. `add(Counters&)` is called for the total, and perhaps again for the instance.
+  /// For counting into.
+  KernelAccount& account(KernelId kernel) {
+    Entry& entry = *entries_[kernel];
+    if (!entry.changed) [[unlikely]] {
+      note_change(kernel);
+    }
+    return entry.account;
+  }
+  Counters& charge(KernelId kernel) { return account(kernel).whole_gpu(); }
   template <typename Add>
   void count(KernelId kernel, unsigned instance, const Add& add) {
-    Account& account = change(kernel);
-    add(account.total);
-    if (account.by_instance) [[unlikely]] {
-      add(row_of(account, instance));
-    }
+    account(kernel).count(instance, add);
   }
   void count(KernelId kernel, unsigned instance, Counter counter, std::uint64_t events) {
     count(kernel, instance, [=](Counters& counters) { counters[counter] += events; });
   }
 
-  [[nodiscard]] InstructionCounts& of(KernelId kernel, const isa::Instruction& instruction) {
-    return accounts_[kernel]->instructions[instruction.number];
-  }
-  [[nodiscard]] const Counters& of(KernelId kernel) const { return accounts_[kernel]->total; }
+  [[nodiscard]] const Counters& of(KernelId kernel) const { return entries_[kernel]->account.total(); }
   /// One past the highest kernel id.
-  [[nodiscard]] KernelId end() const { return static_cast<KernelId>(accounts_.size()); }
+  [[nodiscard]] KernelId end() const { return static_cast<KernelId>(entries_.size()); }
 
-  /// Of a kernel that has ended. Whatever it causes later has Scope::gpu.
-  InstanceCounts take_instances(KernelId kernel);
   /// The kernels charged since the last call, so that the power monitor's samples cost nothing for the others.
-  std::vector<KernelId> take_changed();
+  std::vector<KernelId> take_changed() {
+    for (const KernelId kernel : changed_) entries_[kernel]->changed = false;
+    return std::exchange(changed_, {});
+  }
 
  private:
-  struct Account {
+  struct Entry {
+    Entry(CodeProfile* code, bool by_instance) : account(code, by_instance) {}
+
     bool changed = false;
-    bool by_instance = false;
-    InstructionCounts* instructions = nullptr;
-    std::vector<std::unique_ptr<Counters>> rows;  // A counter has one scope, so row i serves instance i of each.
-    Counters total;
+    KernelAccount account;
   };
 
-  Account& change(KernelId kernel) {
-    Account& account = *accounts_[kernel];
-    if (!account.changed) [[unlikely]] {
-      note_change(kernel);
-    }
-    return account;
+  [[gnu::noinline]] void note_change(KernelId kernel) {
+    entries_[kernel]->changed = true;
+    changed_.push_back(kernel);
   }
-  void note_change(KernelId kernel);
 
-  static Counters& row_of(Account& account, unsigned instance) {
-    return instance < account.rows.size() && account.rows[instance] ? *account.rows[instance]
-                                                                    : add_row(account, instance);
-  }
-  static Counters& add_row(Account& account, unsigned instance);
-
-  std::vector<std::unique_ptr<Account>> accounts_;
+  std::vector<std::unique_ptr<Entry>> entries_;
   std::vector<KernelId> changed_;
   bool keeps_instances_ = false;
 };

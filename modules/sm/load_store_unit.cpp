@@ -32,7 +32,7 @@ LoadStoreUnit::LoadStoreUnit(Chip& chip, const SmConfig& config, unsigned sm_ind
 }
 
 void LoadStoreUnit::shuffle(Warp& warp, const isa::Instruction& instruction, Cycle now) {
-  warp.scoreboard.set(instruction.writes, {occupy(1, now) + shared_latency_, Stall::short_scoreboard});
+  warp.scoreboard.set(instruction.writes, until(occupy(1, now) + shared_latency_, Stall::short_scoreboard));
 }
 
 Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, Cycle now) {
@@ -57,7 +57,7 @@ Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, Cycle now) {
   const std::uint32_t delay = is_texture ? occupy_texture_unit(now) : 0;
   if (collected_ == 0) {
     warp.scoreboard.set(instruction.writes,
-                        {ready + delay, is_texture ? Stall::long_scoreboard : Stall::short_scoreboard});
+                        until(ready + delay, is_texture ? Stall::long_scoreboard : Stall::short_scoreboard));
   } else {
     if (is_copy) warp.background().copies.start(collecting_);
     Pending& pending = await_requests(warp, instruction.writes);
@@ -165,7 +165,7 @@ LoadStoreUnit::Completion LoadStoreUnit::write_back() {
   if (--pending.requests != 0) return {};
 
   unused_pending_.push_back(answer.pending);
-  pending.scoreboard.set(pending.destinations, {answer.write_back + 1 + pending.delay, pending.reason});
+  pending.scoreboard.set(pending.destinations, until(answer.write_back + 1 + pending.delay, pending.reason));
   --pending.warp->accesses_in_flight;
   return {pending.warp, pending.is_copy && pending.warp->background().copies.land(answer.pending)};
 }

@@ -48,14 +48,14 @@ void Sm::doze(Warp& warp, Cycle now) {
   if (++background.failed_polls <= kPollsBeforeDozing) return;
   const unsigned doublings = std::min(background.failed_polls - kPollsBeforeDozing - 1, kDozeDoublings);
   background.dozes_until = now + (kShortestDoze << doublings);
-  warp.scoreboard.hold({background.dozes_until, Stall::sleeping});
+  warp.scoreboard.hold(until(background.dozes_until, Stall::sleeping));
 }
 
 void Sm::wake_dozing(ResidentBlock& block, Cycle now) {
   for (Warp& warp : block.warps) {
-    const Cycle until = std::exchange(warp.background().dozes_until, 0);
-    if (until <= now || warp.scoreboard.held().cycle() != until) continue;
-    warp.scoreboard.hold({now + 1, Stall::sleeping});
+    const Cycle end = std::exchange(warp.background().dozes_until, 0);
+    if (end <= now || cycle_of(warp.scoreboard.held()) != end) continue;
+    warp.scoreboard.hold(until(now + 1, Stall::sleeping));
     if (warp.state == WarpState::running && sub_cores_[warp.sub_core].withdraw(warp)) {
       ordered_ready_ -= warp.next->ordered ? 1 : 0;
       schedule(warp, now);
@@ -67,7 +67,7 @@ void Sm::answer_held_polls(ResidentBlock& block, Cycle now) {
   std::erase_if(block.held_polls, [&](const HeldPoll& poll) {
     if (awaits_copies(block, poll.barrier)) return false;
     poll.warp->scoreboard.set(poll.destinations,
-                              {now + config_.unit(isa::Unit::load_store).latency, Stall::long_scoreboard});
+                              until(now + config_.unit(isa::Unit::load_store).latency, Stall::long_scoreboard));
     --poll.warp->accesses_in_flight;
     resume(*poll.warp, now);
     return true;

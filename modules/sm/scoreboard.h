@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <compare>
 #include <cstdint>
 
 #include "warpline/core/prefetch.h"
@@ -14,25 +13,19 @@ namespace warpline {
 using Destinations = decltype(isa::Instruction::writes);
 
 /// A cycle that a warp must wait for, and why. They share a word, so the latest of several keeps its reason for free.
-class Until {
- public:
-  Until() = default;
-  constexpr Until(Cycle cycle, Stall reason) : bits_(cycle << kReasonBits | static_cast<unsigned>(reason)) {}
+enum class Until : std::uint64_t {};
 
-  [[nodiscard]] constexpr Cycle cycle() const { return bits_ >> kReasonBits; }
-  [[nodiscard]] constexpr Stall reason() const { return static_cast<Stall>(bits_ & ((1U << kReasonBits) - 1)); }
-  bool operator==(const Until&) const = default;
-  bool operator<(const Until& other) const { return bits_ < other.bits_; }
+inline constexpr unsigned kStallBits = 4;
+static_assert(kStallCount <= 1U << kStallBits);
 
- private:
-  static constexpr unsigned kReasonBits = 4;
-  static_assert(kStallCount <= 1U << kReasonBits);
-
-  std::uint64_t bits_ = 0;
-};
+constexpr Until until(Cycle cycle, Stall reason) { return Until{cycle << kStallBits | static_cast<unsigned>(reason)}; }
+constexpr Cycle cycle_of(Until time) { return static_cast<std::uint64_t>(time) >> kStallBits; }
+constexpr Stall reason_of(Until time) {
+  return static_cast<Stall>(static_cast<std::uint64_t>(time) % (1U << kStallBits));
+}
 
 /// While an access is out, whose time is not known yet.
-inline constexpr Until kUntilAnswered{kNever, Stall::long_scoreboard};
+inline constexpr Until kUntilAnswered = until(kNever, Stall::long_scoreboard);
 
 /// When each register of a warp can be used, and how its next instruction has waited.
 /// Unused operands name kNoRegister, which is cheaper than branching on each. Its entry holds back the whole warp.
@@ -64,12 +57,12 @@ class Scoreboard {
     for (int line = 0; line < 4; ++line) prefetch_host(ready_ - kOwnEntries + 8 * line);
   }
 
-  void hold(Until until) { ready_[isa::kNoRegister] = until; }
+  void hold(Until time) { ready_[isa::kNoRegister] = time; }
   [[nodiscard]] Until held() const { return ready_[isa::kNoRegister]; }
 
   /// The first cycle in which the warp waited for its next instruction.
-  [[nodiscard]] Cycle waits_from() const { return ready_[-2].cycle(); }
-  void wait_from(Cycle cycle) { ready_[-2] = {cycle, Stall::wait}; }
+  [[nodiscard]] Cycle waits_from() const { return static_cast<Cycle>(ready_[-2]); }
+  void wait_from(Cycle cycle) { ready_[-2] = Until{cycle}; }
   /// When that instruction may compete for issue.
   [[nodiscard]] Until due() const { return ready_[-1]; }
   void set_due(Until due) { ready_[-1] = due; }

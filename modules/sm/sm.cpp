@@ -15,10 +15,10 @@ Until further_ready(const Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
   if (instruction.action == isa::Action::multiply) return warp.scoreboard.ready_for(warp.next[1]);
   if (instruction.action == isa::Action::wait) {
-    return warp.accesses_in_flight > instruction.wait_limit ? kUntilAnswered : Until(now + 1, Stall::membar);
+    return warp.accesses_in_flight > instruction.wait_limit ? kUntilAnswered : until(now + 1, Stall::membar);
   }
   const bool waits = warp.background().copies.lag_behind(instruction.wait_limit);
-  return waits ? kUntilAnswered : Until(now + 1, Stall::long_scoreboard);
+  return waits ? kUntilAnswered : until(now + 1, Stall::long_scoreboard);
 }
 
 }  // namespace
@@ -100,7 +100,8 @@ void Sm::prefetch_warps() const {
 
 Cycle Sm::next_busy_cycle() const {
   const Cycle load_store = waiting_for_load_store_ != 0 ? std::max(load_store_.opens_at(), simulated_ + 1) : kNever;
-  return std::min({agenda_.first_after(simulated_), load_store, load_store_.next_write_back(), next_start_});
+  return std::min(std::min(agenda_.first_after(simulated_), load_store),
+                  std::min(load_store_.next_write_back(), next_start_));
 }
 
 void Sm::simulate(Cycle cycle) {
@@ -136,7 +137,7 @@ void Sm::run_sub_cores(Cycle now) {
   for_each_bit(due, [&](unsigned index) {
     SubCore& sub_core = sub_cores_[index];
     Warp* const warp = sub_core.select(now, load_store_open);
-    if (warp != nullptr) issue(*warp, now);
+    if (warp != nullptr) issue(*warp, sub_core, now);
     if (const SlotMask waiting = sub_core.candidates(load_store_open); waiting != 0) {
       agenda_.add(index, warp != nullptr ? now + 1 : sub_core.next_chance(waiting, now));
     }
@@ -144,31 +145,29 @@ void Sm::run_sub_cores(Cycle now) {
   });
 }
 
-void Sm::issue(Warp& warp, Cycle now) {
+void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
-  const unsigned passed_over = sub_cores_[warp.sub_core].take_passed_over(warp);
-  Wait wait = wait_of(warp.scoreboard, passed_over, now);
-  Stall& throttle = wait.front().reason;
-  if (instruction.unit == isa::Unit::load_store) throttle = Stall::mio_throttle;
+  Stall throttle = instruction.unit == isa::Unit::load_store ? Stall::mio_throttle : Stall::math_pipe_throttle;
   if (warp.run_end == nullptr) {
     const TracedRun run = begin_run(warp);
     if (instruction.action >= isa::Action::load) throttle = load_store_.access(warp, run, now);
-    if (instruction.action >= isa::Action::poll) use_memory_barrier(warp, executor_.last_step(), now);
   }
-  count_issue(warp, wait, passed_over, now);
+  count_wait(warp, sub_core, throttle, now);
   warp.scoreboard.wait_from(now + 1);
 
   if (instruction.action == isa::Action::compute) {
     const Stall reason = instruction.unit == isa::Unit::special ? Stall::short_scoreboard : Stall::wait;
-    warp.scoreboard.set(instruction.writes, {now + config_.unit(instruction.unit).latency, reason});
+    warp.scoreboard.set(instruction.writes, until(now + config_.unit(instruction.unit).latency, reason));
   } else if (instruction.action == isa::Action::branch) {
-    warp.scoreboard.hold({now + config_.branch_latency, Stall::branch_resolving});
+    warp.scoreboard.hold(until(now + config_.branch_latency, Stall::branch_resolving));
   } else if (instruction.action == isa::Action::shuffle) {
     load_store_.shuffle(warp, instruction, now);
   } else if (instruction.action == isa::Action::multiply) {
     multiply(warp, now);
   } else if (instruction.action == isa::Action::commit_copies) {
     warp.background().copies.commit_group();
+  } else if (instruction.action >= isa::Action::poll) {
+    use_memory_barrier(warp, executor_.last_step(), now);
   }
 
   if (++warp.next == warp.run_end) {
@@ -183,10 +182,10 @@ void Sm::multiply(Warp& warp, Cycle now) {
   const MatrixConfig& unit = config_.matrix(instruction.format);
   const auto cycles = static_cast<Cycle>(std::ceil(instruction.multiply_adds / unit.rate));
   sub_cores_[warp.sub_core].keep_busy(isa::Unit::tensor, now + cycles);
-  const Until ready(now + cycles + unit.latency, Stall::wait);
+  const Until ready = until(now + cycles + unit.latency, Stall::wait);
   warp.scoreboard.set(instruction.writes, ready);
   warp.scoreboard.set(warp.next->writes, ready);
-  count(warp, [&](Counters& counters) {
+  ledger_.count(warp.kernel, instance_of(warp), [&](Counters& counters) {
     counters[Counter::tensor_multiply_adds] += instruction.multiply_adds;
     counters[Counter::tensor_active_cycles] += cycles;
   });
@@ -199,7 +198,7 @@ TracedRun Sm::begin_run(Warp& warp) {
   }
   const auto run = warp.trace.take<TracedRun>(trace_pool_);
   warp.run_end = run.begin + run.length;
-  warp.lanes = run.lanes;
+  ledger_.account(warp.kernel).count_run(instance_of(warp), run.begin, run.length, run.lanes);
   warp.ending = run.ending;
   return run;
 }
@@ -230,7 +229,7 @@ void Sm::hold_meetings(ResidentBlock& block, Cycle now) {
     for_each_bit(warps, [&](unsigned index) {
       Warp& warp = block.warps[index];
       if (warp.ending == RunEnding::meets_and_exits) return exit(warp, now);
-      warp.scoreboard.hold({now + config_.barrier_latency, Stall::barrier});
+      warp.scoreboard.hold(until(now + config_.barrier_latency, Stall::barrier));
       go_to_next_run(warp, now);
     });
     return;
@@ -245,7 +244,7 @@ void Sm::go_to_next_run(Warp& warp, Cycle now) {
 
 void Sm::schedule(Warp& warp, Cycle now) {
   const isa::Instruction& instruction = *warp.next;
-  Until ready = std::max(warp.scoreboard.ready_for(instruction), Until(now + 1, Stall::wait));
+  Until ready = std::max(warp.scoreboard.ready_for(instruction), until(now + 1, Stall::wait));
   if (instruction.action >= isa::Action::multiply && instruction.action < isa::Action::load) [[unlikely]] {
     ready = std::max(ready, further_ready(warp, now));
   }
@@ -253,7 +252,7 @@ void Sm::schedule(Warp& warp, Cycle now) {
     warp.state = WarpState::waits_for_memory;
   } else {
     warp.scoreboard.set_due(ready);
-    sub_cores_[warp.sub_core].enqueue(warp, ready.cycle(), now);
+    sub_cores_[warp.sub_core].enqueue(warp, cycle_of(ready), now);
     ordered_ready_ += instruction.ordered ? 1 : 0;
   }
 }
@@ -276,7 +275,7 @@ void Sm::set_going(ResidentBlock& block, Cycle now) {
     Warp& warp = block.warps[i];
     warp.scoreboard = Scoreboard(&block.scoreboards[i * entries]);
     warp.scoreboard.wait_from(block.started + 1);
-    warp.scoreboard.hold({now + 1, Stall::no_instruction});
+    warp.scoreboard.hold(until(now + 1, Stall::no_instruction));
     warp.block = &block;
     warp.kernel = launch.id;
     warp.trace.open(trace_pool_);

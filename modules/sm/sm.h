@@ -46,7 +46,7 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void resume(Warp& warp, Cycle now);
   void run_sub_cores(Cycle now);
 
-  void issue(Warp& warp, Cycle now);
+  void issue(Warp& warp, SubCore& sub_core, Cycle now);
   void multiply(Warp& warp, Cycle now);
   TracedRun begin_run(Warp& warp);
   void end_run(Warp& warp, Cycle now);
@@ -55,13 +55,10 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void schedule(Warp& warp, Cycle now);
 
   // In sm_counting.h.
-  inline void count_issue(const Warp& warp, Wait wait, unsigned passed_over, Cycle now);
+  inline void count_wait(const Warp& warp, SubCore& sub_core, Stall throttle, Cycle now);
+  inline void count_hold(const Warp& warp, const isa::Instruction& instruction, Stalled hold);
   inline void count_exit(const Warp& warp, Cycle now);
-  inline void count_wait(const Warp& warp, const isa::Instruction& instruction, Wait& wait, Cycle now);
-  template <typename Add>
-  void count(const Warp& warp, const Add& add) {
-    ledger_.count(warp.kernel, first_sub_core_ + warp.sub_core, add);
-  }
+  [[nodiscard]] unsigned instance_of(const Warp& warp) const { return first_sub_core_ + warp.sub_core; }
 
   // In memory_barriers.cpp.
   void use_memory_barrier(Warp& warp, const isa::Step& step, Cycle now);

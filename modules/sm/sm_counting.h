@@ -1,55 +1,55 @@
-// The part of the SM that counts what issues and what waits. It is a header so that Sm::tick can inline it.
+// The part of the SM that counts what warps wait for. It is a header so that Sm::tick can inline it.
 #pragma once
 
 #include "warpline/sm/sm.h"
 
 namespace warpline {
 
-inline void Sm::count_issue(const Warp& warp, Wait wait, unsigned passed_over, Cycle now) {
-  const isa::Instruction& instruction = *warp.next;
-  const std::uint64_t lanes = warp.lanes;
-  count_wait(warp, instruction, wait, now);
-  sub_cores_[warp.sub_core].stalls().use_slot();
-  InstructionCounts& own = ledger_.of(warp.kernel, instruction);
-  ++own.slots[static_cast<std::size_t>(Stall::selected)];
-  own.lanes += lanes;
-  count(warp, [&](Counters& counters) {
-    ++counters[Counter::issued_integer + instruction.unit];
-    counters[Counter::lanes_integer + instruction.unit] += lanes;
-    counters[Counter::register_words] += instruction.operand_words * lanes;
-    ++counters[kOperationCounters(instruction.operation, OperationCount::instructions)];
-    counters[kOperationCounters(instruction.operation, OperationCount::lanes)] += lanes;
-    ++counters[kStallCounters(Stall::selected, StallCount::slots)];
-    ++counters[kStallCounters(Stall::selected, StallCount::warp_cycles)];
+inline void Sm::count_wait(const Warp& warp, SubCore& sub_core, Stall throttle, Cycle now) {
+  const Scoreboard& scoreboard = warp.scoreboard;
+  const Until due = scoreboard.due();
+  const Until held = scoreboard.held();
+  const Cycle from = scoreboard.waits_from();
+  const Cycle released = std::max(from, cycle_of(held));
+  const unsigned passed_over = sub_core.take_passed_over(warp);
+
+  // The latest part of the wait comes first, as it is to blame for the latest slots.
+  StallAccount& slots = sub_core.stalls();
+  slots.advance_to(now);
+  const Stalled for_unit = slots.blame(throttle, now - cycle_of(due) - passed_over);
+  const Stalled for_operands = slots.blame(reason_of(due), cycle_of(due) - released);
+  slots.use_slot();
+
+  KernelAccount& account = ledger_.account(warp.kernel);
+  InstructionCounts& own = account.profile_of(*warp.next);
+  for_unit.add_to(own);
+  for_operands.add_to(own);
+  account.count(instance_of(warp), [&](Counters& counters) {
+    for_unit.add_to(counters);
+    for_operands.add_to(counters);
     counters[kStallCounters(Stall::not_selected, StallCount::warp_cycles)] += passed_over;
   });
+  if (released != from) count_hold(warp, *warp.next, slots.blame(reason_of(held), released - from));
+}
+
+inline void Sm::count_hold(const Warp& warp, const isa::Instruction& instruction, Stalled hold) {
+  KernelAccount& account = ledger_.account(warp.kernel);
+  hold.add_to(account.profile_of(instruction));
+  account.count(instance_of(warp), [&](Counters& counters) { hold.add_to(counters); });
 }
 
 inline void Sm::count_exit(const Warp& warp, Cycle now) {
+  StallAccount& slots = sub_cores_[warp.sub_core].stalls();
   // An exit that completes a barrier waits for the others to get there.
   if (const Cycle from = warp.scoreboard.waits_from(); from <= now) {
-    Wait wait{{{Stall::barrier, now + 1 - from}}};
-    count_wait(warp, warp.next[-1], wait, now);
+    slots.advance_to(std::max(now, slots.next_slot()));
+    count_hold(warp, warp.next[-1], slots.blame(Stall::barrier, now + 1 - from));
   }
-  const Cycle active_cycles = sub_cores_[warp.sub_core].stalls().release(warp.kernel);
-  count(warp, [&](Counters& counters) {
+  const Cycle active_cycles = slots.release(warp.kernel);
+  ledger_.count(warp.kernel, instance_of(warp), [&](Counters& counters) {
     ++counters[Counter::warps_launched];
     counters[Counter::warp_active_cycles] += now - warp.block->started;
     counters[Counter::sub_core_active_cycles] += active_cycles;
-  });
-}
-
-inline void Sm::count_wait(const Warp& warp, const isa::Instruction& instruction, Wait& wait, Cycle now) {
-  sub_cores_[warp.sub_core].stalls().blame(wait, now);
-  InstructionCounts& own = ledger_.of(warp.kernel, instruction);
-#pragma GCC unroll 3
-  for (const Stalled& part : wait) own.slots[static_cast<std::size_t>(part.reason)] += part.slots;
-  count(warp, [&](Counters& counters) {
-#pragma GCC unroll 3
-    for (const Stalled& part : wait) {
-      counters[kStallCounters(part.reason, StallCount::slots)] += part.slots;
-      counters[kStallCounters(part.reason, StallCount::warp_cycles)] += part.warp_cycles;
-    }
   });
 }
 

@@ -2,36 +2,28 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "warpline/core/stall.h"
-#include "warpline/core/types.h"
-#include "warpline/sm/scoreboard.h"
+#include "warpline/core/code_profile.h"
+#include "warpline/core/counters.h"
 
 namespace warpline {
 
 /// A stretch of one warp's time.
 struct Stalled {
   Stall reason;
+  std::uint64_t slots;  // The empty ones that it is to blame for.
   std::uint64_t warp_cycles;
-  std::uint64_t slots = 0;  // The empty ones that it is to blame for.
+
+  void add_to(InstructionCounts& counts) const { counts.slots[static_cast<std::size_t>(reason)] += slots; }
+  void add_to(Counters& counters) const {
+    std::uint64_t* const row = &counters[kStallCounters(reason, StallCount::slots)];
+    row[0] += slots;
+    row[1] += warp_cycles;
+  }
 };
-
-/// The time between two instructions of a warp, latest first: for its unit, for its operands, and held as a whole.
-using Wait = std::array<Stalled, 3>;
-
-/// For a warp that issues `now`, and that could have in `passed_over` earlier cycles.
-inline Wait wait_of(const Scoreboard& scoreboard, unsigned passed_over, Cycle now) {
-  const Cycle from = scoreboard.waits_from();
-  const Until held = scoreboard.held();
-  const Until due = scoreboard.due();
-  const Cycle released = std::max(from, held.cycle());
-  return {{{Stall::math_pipe_throttle, now - due.cycle() - passed_over},
-           {due.reason(), due.cycle() - released},
-           {held.reason(), released - from}}};
-}
 
 /// One sub-core's slots, from the cycle in which it gets a warp to that in which it has none left.
 ///
@@ -56,15 +48,17 @@ class StallAccount {
     return cycles;
   }
 
-  /// Shares the empty slots before `now` among the parts of a wait.
-  void blame(Wait& wait, Cycle now) {
-    unexplained_ += std::max(now, next_slot_) - next_slot_;
-    next_slot_ = std::max(now, next_slot_);
-#pragma GCC unroll 3
-    for (Stalled& part : wait) unexplained_ -= part.slots = std::min(part.warp_cycles, unexplained_);
+  [[nodiscard]] Cycle next_slot() const { return next_slot_; }
+  /// The slots before this one stayed empty.
+  void advance_to(Cycle slot) { unexplained_ += slot - std::exchange(next_slot_, slot); }
+
+  /// Gives a stretch of a warp's time as many of the empty slots as it can explain.
+  Stalled blame(Stall reason, std::uint64_t warp_cycles) {
+    const std::uint64_t slots = std::min(warp_cycles, unexplained_);
+    unexplained_ -= slots;
+    return {reason, slots, warp_cycles};
   }
 
-  /// After blame().
   void use_slot() { ++next_slot_; }
 
  private:

@@ -41,7 +41,7 @@ void SubCore::postpone_early_warps(Cycle now) {
   const SlotMask early = ready_ & beyond_horizon_;
   ready_ &= ~early;
   beyond_horizon_ &= ~early;
-  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], warps_[slot]->scoreboard.due().cycle(), now); });
+  for_each_bit(early, [&](unsigned slot) { enqueue(*warps_[slot], cycle_of(warps_[slot]->scoreboard.due()), now); });
 }
 
 }  // namespace warpline

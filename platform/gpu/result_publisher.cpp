@@ -10,7 +10,7 @@ void ResultPublisher::kernel_started(const KernelRun& run) {
 void ResultPublisher::kernel_finished(const KernelRun& run) {
   unfinished_.erase(run.id);
   KernelCost cost = cost_of(run.id);
-  cost.instances = chip_.ledger.take_instances(run.id);
+  cost.instances = chip_.ledger.close(run.id);
   finished_instructions_ += cost.counters[Counter::warp_instructions];
   observer_.kernel_finished(run, cost, totals());
 }

@@ -38,6 +38,7 @@ class SmBench final : public sc_core::sc_module, private BlockSource {
     started = now();
     to_sm_->start_block(launch_, 0);
     sc_core::sc_start();
+    chip.ledger.close(launch_.id);
     EXPECT_THAT(checker.violations(), testing::IsEmpty());
     EXPECT_EQ(chip.requests.in_use(), 0U);
   }
