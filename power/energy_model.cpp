@@ -46,6 +46,10 @@ bool counts_lanes(const Count& count) {
   return count.counter >= Counter::lanes_integer && count.counter <= Counter::lanes_load_store;
 }
 
+double event_pj(const PowerConfig& config, Counter counter) {
+  return config.event_pj[static_cast<std::size_t>(counter)];
+}
+
 double square(double value) { return value * value; }
 
 }  // namespace
@@ -58,9 +62,10 @@ EnergyModel::EnergyModel(PowerConfig config, const PoweredShape& shape) : config
 }
 
 EnergyModel::EventPrice EnergyModel::price_of(Counter counter) const {
-  if (counter == Counter::dram_refreshes) return {};  // Static. An idle channel counts its refreshes only later.
+  // These are static. An idle channel counts its refreshes only later, and kernels that share an SM each count it.
+  if (counter == Counter::dram_refreshes || counter == Counter::sm_active_cycles) return {};
   const Component component = component_of(counter);
-  const double joules = config_.event_pj[static_cast<std::size_t>(counter)] * kPico * size_factor(component);
+  const double joules = event_pj(config_, counter) * kPico * size_factor(component);
   const auto shared_with = [&](Component second, double share) {
     return EventPrice{component, joules * (1 - share), second, joules * share};
   };
@@ -143,20 +148,18 @@ Joules EnergyModel::static_energy(const Sample& sample, double temperature_c) co
       std::pow(core_voltage, config_.leakage_voltage_exponent) *
       std::exp2((temperature_c - config_.thermal.reference_c) / config_.thermal.leakage_doubling_c);
 
-  // Kernels that share an SM each count its cycles.
   const double all_sm_seconds = shape_.sizes.sm_count * seconds;
   const double sm_seconds = std::min(sample.count(Counter::sm_active_cycles) / core_hz, all_sm_seconds);
   double lane_seconds = 0;
   for (const Count& count : sample.counts) lane_seconds += counts_lanes(count) ? count.events / core_hz : 0;
 
-  const double refresh_pj = config_.event_pj[static_cast<std::size_t>(Counter::dram_refreshes)];
   const double channel_w = config_.dram_channel_w + config_.dram_clock_pj * kPico * sample.clocks.memory_mhz * 1e6 +
-                           refresh_pj * kPico / (shape_.refresh_interval_ns * 1e-9);
+                           event_pj(config_, Counter::dram_refreshes) * kPico / (shape_.refresh_interval_ns * 1e-9);
 
   Joules joules;
-  if (!sample.running.empty()) {
-    joules[Component::clock] = config_.sm_clock_pj * kPico * core_hz * all_sm_seconds * square(core_voltage);
-  }
+  const double clock_pj_seconds = (sample.running.empty() ? 0 : config_.sm_clock_pj * all_sm_seconds) +
+                                  event_pj(config_, Counter::sm_active_cycles) * sm_seconds;
+  joules[Component::clock] = clock_pj_seconds * kPico * core_hz * square(core_voltage);
   joules[Component::active_leakage] =
       (config_.active_sm_w * sm_seconds + config_.active_lane_w * lane_seconds) * leakiness;
   joules[Component::idle_leakage] = idle_leakage_w_ * seconds * leakiness;

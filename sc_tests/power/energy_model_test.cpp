@@ -34,7 +34,7 @@ TEST_F(EnergyModelTest, EachEventGoesToItsComponent) {
                                            {Counter::tensor_active_cycles, tensor},
                                            {Counter::lanes_load_store, load_store},
                                            {Counter::texture_fetches, texture},
-                                           {Counter::sm_active_cycles, pipeline},
+                                           {Counter::warp_instructions, pipeline},
                                            {Counter::shared_wavefronts, shared},
                                            {Counter::constant_misses, constant},
                                            {Counter::l1_load_sectors, l1},
@@ -92,13 +92,17 @@ TEST_F(EnergyModelTest, LargerStructuresCostMore) {
   EXPECT_THAT(joules(Component::idle_leakage), about(100 * 0.5 * 2 + 32 * 1.5));
 }
 
-TEST_F(EnergyModelTest, SmsAndLanesLeakMoreWhileTheyWork) {
+TEST_F(EnergyModelTest, SmsAndLanesDrawMoreWhileTheyWork) {
+  event_pj(config, Counter::sm_active_cycles) = 500;
   config.active_sm_w = 2;
   config.active_lane_w = 0.01;
   sample.counts = {{1, Counter::lanes_integer, 50'000'000'000}, {1, Counter::sm_active_cycles, 3'000'000'000}};
   EXPECT_THAT(joules(Component::active_leakage), about(3 * 2 + 50 * 0.01));
+  EXPECT_THAT(joules(Component::clock), about(kClockW + 3 * 0.5));
   sample.counts.push_back({2, Counter::sm_active_cycles, 3'000'000'000});  // There are only four SMs.
   EXPECT_THAT(joules(Component::active_leakage), about(4 * 2 + 50 * 0.01));
+  EXPECT_THAT(joules(Component::clock), about(kClockW + 4 * 0.5));
+  EXPECT_EQ(board().joules.dynamic(), 0);
 }
 
 TEST_F(EnergyModelTest, RefreshAndTheMemoryClockCostByTheTime) {
