@@ -119,7 +119,7 @@ class FitPower(unittest.TestCase):
         sheets: list[str | bytes] = [
             ("\ufeffBench 3;;\n\n" + as_csv(german, ";") + ";;\n").replace("\n", "\r\n"),
             as_csv(rows, "\t").encode("utf-16"),
-            as_csv(with_units),
+            as_csv([*with_units, ["Total", "2500", "60"]]),
         ]
         for sheet in sheets:
             self.assertEqual(self.fit(sheet), want)

@@ -102,9 +102,10 @@ class Interpreter:
 
     def positive(self, line: Line, name: str) -> float:
         value = self.quantity(line, name)
-        if value is None or value <= 0:
-            found = "missing" if value is None else f"{value:g}"
-            raise InputError(f"{line.place}: {' or '.join(HEADINGS[name])} is {found}, but must be above 0")
+        if value is None:
+            raise InputError(f"{line.place}: there is no value under {' or '.join(HEADINGS[name])}")
+        if value <= 0:
+            raise InputError(f"{line.place}: {name} is {value:g}, but must be above 0")
         return value
 
     def job(self, line: Line) -> tuple[str, tuple[str, ...]] | None:

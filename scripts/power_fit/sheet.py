@@ -16,6 +16,7 @@ from . import InputError
 
 NUMBER = re.compile(r"([-+]?[\d.,]*\d[.,]?(?:[eE][-+]?\d+)?)°?([^\W\d]*)")
 GROUPING = re.compile(r"[\s'’]")
+SUMMARY_LABELS = ("total", "totals", "grand_total")
 OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -96,7 +97,8 @@ def lines_under(
     for number, row in rows:
         if any(row[len(names) :]):
             raise InputError(f"{path}:{number}: there are {len(row)} cells, but {len(names)} headings")
-        if list(map(plain_name, row)) != names:  # Files that were joined repeat their headings.
+        # Files that were joined repeat their headings.
+        if list(map(plain_name, row)) != names and plain_name(row[0]) not in SUMMARY_LABELS:
             lines.append(Line(f"{path}:{number}", dict(zip(names, row + [""] * len(names))), mark))
     return lines
 
