@@ -11,6 +11,7 @@ SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 
 from silicon.jobs import KERNEL_SOURCES
+from validation.model import KERNEL_FIELDS
 from validation.rows import Row, Run
 from validation.suites import SUITES
 
@@ -52,7 +53,7 @@ class Rows(unittest.TestCase):
         rows = [row for suite in SUITES.values() for row in suite()]
         self.assertLessEqual({row.run.job.split()[0] for row in rows}, KERNEL_SOURCES.keys())
         example = SCRIPTS.parent / "examples/vector_add/workload.yaml"
-        metrics = ",".join({row.metric for row in rows})
+        metrics = ",".join({row.metric for row in rows} - KERNEL_FIELDS)
         with tempfile.TemporaryDirectory() as folder:
             command = [os.environ["WARPLINE"], "run", "--metrics", metrics, "--out", folder, str(example)]
             result = subprocess.run(command, capture_output=True, text=True, check=False)

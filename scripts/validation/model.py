@@ -12,6 +12,8 @@ from silicon.jobs import KERNEL_SOURCES
 
 from .rows import Run
 
+KERNEL_FIELDS = {"avg_power_w"}  # Rows may name these too, which are not metrics.
+
 
 @dataclass(frozen=True)
 class Model:
@@ -24,7 +26,8 @@ class Model:
         program, *arguments = run.job.split()
         folder = self.out / re.sub(r"[^\w.]+", "-", " ".join([run.gpu, run.job, *run.settings]))
         command = [
-            *[str(self.warpline), "run", "--gpu", run.gpu, "--metrics", ",".join(metrics), "--out", str(folder)],
+            *[str(self.warpline), "run", "--gpu", run.gpu, "--out", str(folder)],
+            *[f"--metrics={metric}" for metric in metrics if metric not in KERNEL_FIELDS],
             *[word for setting in (*run.settings, *self.settings) for word in ("--set", setting)],
             *["--", str(KERNEL_SOURCES[program]), *arguments],
         ]
@@ -32,7 +35,8 @@ class Model:
         if ended.returncode != 0:
             print(f"validate: `{run.job}` exited with {ended.returncode}:\n{ended.stdout}", file=sys.stderr)
             return {}
-        launches = [kernel["metrics"] for kernel in json.loads((folder / "report.json").read_text())["kernels"]]
+        kernels = json.loads((folder / "report.json").read_text())["kernels"]
+        launches = [kernel | kernel["metrics"] for kernel in kernels]
         return {
             metric: statistics.fmean(values)
             for metric in metrics

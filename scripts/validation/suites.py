@@ -6,6 +6,7 @@ from silicon import tables
 from silicon.jobs import TESTS
 from silicon.ncu import expand
 
+from .power import v100_power
 from .rows import Row, Run
 
 Suite = Callable[[], Iterator[Row]]
@@ -115,8 +116,10 @@ SUITES: dict[str, Suite] = {
     "h100_counts": h100_counts,
     "v100_nvprof": v100_nvprof,
     "gv100_ncu": gv100_ncu,
+    "v100_power": v100_power,
 }
 SMALL_SUITES: dict[str, Suite] = {
     "transposes": lambda: transposes(small=True),
     "vector_add": lambda: vector_add(divisor=8),
+    "v100_power": lambda: v100_power(small=True),
 }
