@@ -30,8 +30,9 @@ class Timeline : public MadeUpRun {
           counters[name + ' ' + series.key()][ns(event.at("ts"))] = series.value();
         }
       } else {
-        const std::string span = event.at("ph") == "X" ? '+' + std::to_string(ns(event.at("dur"))) : "";
-        tracks[names.at(event.at("tid"))].push_back(name + ' ' + std::to_string(ns(event.at("ts"))) + span);
+        std::string& slice = tracks[names.at(event.at("tid"))].emplace_back(name);
+        slice += ' ' + std::to_string(ns(event.at("ts")));
+        if (event.at("ph") == "X") slice += '+' + std::to_string(ns(event.at("dur")));
       }
     }
   }
