@@ -9,7 +9,9 @@ namespace warpline {
 Limiter::Limiter(const MetricCatalog& catalog) : parts_(catalog, catalog.select("breakdown:busiest_unit")) {
   for (const std::string& name : parts_.names()) {
     const metrics::Definition* part = catalog.dictionary().base(name.substr(0, name.find('.')));
-    units_.emplace_back(part == nullptr || part->limiter.empty() ? std::string_view(name) : part->limiter);
+    const std::string_view unit = part == nullptr || part->limiter.empty() ? std::string_view(name) : part->limiter;
+    unit_of_part_.push_back(std::ranges::find(units_, unit) - units_.begin());
+    if (unit_of_part_.back() == units_.size()) units_.emplace_back(unit);
   }
 }
 
@@ -17,7 +19,16 @@ std::optional<Limit> Limiter::of(const Activity& activity) const {
   const std::vector<Value> percents = parts_.evaluate(activity);
   const std::size_t highest = std::ranges::max_element(percents) - percents.begin();
   if (percents[highest].value_or(0) == 0) return std::nullopt;
-  return Limit{units_[highest], parts_.names()[highest], *percents[highest]};
+  return Limit{units_[unit_of_part_[highest]], parts_.names()[highest], *percents[highest]};
+}
+
+std::vector<Value> Limiter::percents(const Activity& activity) const {
+  const std::vector<Value> of_parts = parts_.evaluate(activity);
+  std::vector<Value> of_units(units_.size());
+  for (std::size_t i = 0; i < of_parts.size(); ++i) {
+    of_units[unit_of_part_[i]] = std::max(of_units[unit_of_part_[i]], of_parts[i]);
+  }
+  return of_units;
 }
 
 }  // namespace warpline

@@ -24,9 +24,14 @@ class Limiter {
   /// Empty in functional mode, and if nothing was done.
   [[nodiscard]] std::optional<Limit> of(const Activity& activity) const;
 
+  /// Each unit once, and the highest share of its peak that any part of it reached.
+  [[nodiscard]] const std::vector<std::string>& units() const { return units_; }
+  [[nodiscard]] std::vector<Value> percents(const Activity& activity) const;
+
  private:
   MetricSet parts_;
   std::vector<std::string> units_;
+  std::vector<std::size_t> unit_of_part_;
 };
 
 }  // namespace warpline

@@ -56,6 +56,22 @@ struct MetricCatalog::Contents {
     }
   }
 
+  void finish_with(const std::vector<std::filesystem::path>& files) {
+    std::vector<std::vector<const Definition*>> added;
+    added.reserve(files.size());
+    for (const std::filesystem::path& file : files) added.push_back(dictionary.add_file(file));
+
+    check();
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      std::erase_if(added[i], [&](const Definition* definition) { return unusable.contains(definition); });
+      for (const Definition* definition : added[i]) append(file_names, *definition, Suffixes::listed);
+      if (!added[i].empty()) continue;
+      warnings.push_back(fmt::format("{} has no metric for {}: none in the scopes {} that its counters allow",
+                                     files[i].string(), dictionary.inputs().gpu_name(),
+                                     fmt::join(dictionary.inputs().file_scopes(), ", ")));
+    }
+  }
+
   [[nodiscard]] std::vector<const Definition*> usable() const {
     std::vector<const Definition*> definitions = dictionary.in_force();
     std::erase_if(definitions, [this](const Definition* definition) { return unusable.contains(definition); });
@@ -81,26 +97,15 @@ MetricCatalog::MetricCatalog(const GpuConfig& gpu, const Knowledge& known,
     entry.blame([&entry] { metrics::parse_expression(*entry.value); });
     contents->dictionary.add_formula(entry.key, *entry.value, place_of(entry));
   }
-  std::vector<std::vector<const Definition*>> added;
-  added.reserve(files.size());
-  for (const std::filesystem::path& file : files) added.push_back(contents->dictionary.add_file(file));
-
-  contents->check();
+  contents->finish_with(files);
   for (const YamlEntry& entry : entries) entry.blame([&] { static_cast<void>(describe(entry.key)); });
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    std::erase_if(added[i], [&](const Definition* definition) { return contents->unusable.contains(definition); });
-    for (const Definition* definition : added[i]) append(contents->file_names, *definition, Suffixes::listed);
-    if (!added[i].empty()) continue;
-    contents->warnings.push_back(fmt::format("{} has no metric for {}: none in the scopes {} that its counters allow",
-                                             files[i].string(), gpu.name,
-                                             fmt::join(contents->dictionary.inputs().file_scopes(), ", ")));
-  }
 }
 
-MetricCatalog MetricCatalog::restore(const GpuConfig& gpu, const Knowledge& known, std::string_view user_definitions) {
+MetricCatalog MetricCatalog::restore(const GpuConfig& gpu, const Knowledge& known, std::string_view user_definitions,
+                                     const std::vector<std::filesystem::path>& files) {
   const auto contents = std::make_shared<Contents>(gpu, known);
   contents->dictionary.add_text(user_definitions, "the report's metric definitions");
-  contents->check();
+  contents->finish_with(files);
   return MetricCatalog(contents);
 }
 

@@ -23,8 +23,9 @@ class MetricCatalog {
   /// Each of `files`, in rocprofiler's dialect, replaces the earlier definitions of its names.
   MetricCatalog(const GpuConfig& gpu, const Knowledge& known, const std::vector<std::filesystem::path>& files = {},
                 const std::filesystem::path& defaults = default_definitions());
-  /// From user_definitions(), with none of the user's files.
-  static MetricCatalog restore(const GpuConfig& gpu, const Knowledge& known, std::string_view user_definitions);
+  /// From user_definitions(), with no need of the files that those came from, and then from further `files`.
+  static MetricCatalog restore(const GpuConfig& gpu, const Knowledge& known, std::string_view user_definitions,
+                               const std::vector<std::filesystem::path>& files = {});
 
   static std::filesystem::path default_definitions();
 

@@ -186,8 +186,12 @@ class Reader {
 
 }  // namespace
 
+std::filesystem::path record_path(const std::filesystem::path& file_or_folder) {
+  return is_directory(file_or_folder) ? file_or_folder / kRecordFile : file_or_folder;
+}
+
 Report read_report(const std::filesystem::path& file_or_folder) {
-  const std::filesystem::path path = is_directory(file_or_folder) ? file_or_folder / kRecordFile : file_or_folder;
+  const std::filesystem::path path = record_path(file_or_folder);
   std::ifstream file(path);
   if (!file) throw file_error("read", path);
   try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "warpline/report/text_table.h"
 #include "warpline/report/wording.h"
 #include "warpline/report/writers.h"
 
@@ -91,17 +92,13 @@ Row row_of(const Report& report, const Group& group, bool with_launches) {
   return row;
 }
 
-void write_table(const std::vector<Row>& rows, std::ostream& out) {
-  std::vector<std::string> lines(rows.size() + 1);
-  for (std::size_t column = 0; column < rows.front().size(); ++column) {
-    std::vector<std::string_view> cells{rows.front()[column].first};
-    for (const Row& row : rows) cells.emplace_back(row[column].second);
-    const std::size_t width = std::ranges::max(cells, {}, &std::string_view::size).size();
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i] += column == 0 ? fmt::format("{:<{}}", cells[i], width) : fmt::format("  {:>{}}", cells[i], width);
-    }
+TextTable table_of(const std::vector<Row>& rows) {
+  TextTable table(rows.size() + 1);
+  for (const auto& cell : rows.front()) table.front().emplace_back(cell.first);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (const auto& cell : rows[i]) table[i + 1].push_back(cell.second);
   }
-  for (const std::string& line : lines) out << line << '\n';
+  return table;
 }
 
 std::string headline(const Report& report) {
@@ -128,7 +125,7 @@ void write_summary(const Report& report, std::ostream& out) {
   } else {
     for (const Group& group : groups_by_name(report)) rows.push_back(row_of(report, group, true));
   }
-  write_table(rows, out);
+  write_table(table_of(rows), out);
 }
 
 }  // namespace warpline

@@ -40,11 +40,16 @@ std::string with_prefix(double value, std::string_view unit) {
   return fmt::format("{:.3g} {}", value, unit);
 }
 
-std::string short_kernel_name(std::string_view name) {
+std::string plain_kernel_name(std::string_view name) {
   constexpr std::string_view kResult = "void ";
   if (name.starts_with(kResult)) name.remove_prefix(kResult.size());
   std::string text(without_parameters(name));
   boost::erase_all(text, "(anonymous namespace)::");
+  return text;
+}
+
+std::string short_kernel_name(std::string_view name) {
+  const std::string text = plain_kernel_name(name);
   return text.size() <= kNameColumns ? text : text.substr(0, kNameColumns - 3) + "...";
 }
 

@@ -16,7 +16,10 @@ std::string counted(std::uint64_t count, std::string_view noun);
 /// Three digits and an SI prefix: "12.3 us".
 std::string with_prefix(double value, std::string_view unit);
 
-/// A demangled kernel name without its result type and parameters, cut to fit a column.
+/// A demangled kernel name without its result type and parameters.
+std::string plain_kernel_name(std::string_view name);
+
+/// The same, cut to fit a column.
 std::string short_kernel_name(std::string_view name);
 
 }  // namespace warpline
