@@ -10,6 +10,7 @@
 
 #include "warpline/cli/console.h"
 #include "warpline/cli/executable.h"
+#include "warpline/cli/folders.h"
 #include "warpline/cli/program.h"
 #include "warpline/report/text_file.h"
 #include "warpline/report/wording.h"
@@ -20,25 +21,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// True if it is new.
-bool make_folder(const fs::path& folder) {
-  std::error_code error;
-  if (folder.has_parent_path()) create_directories(folder.parent_path(), error);
-  const bool created = create_directory(folder, error);
-  if (error) throw std::system_error(error, "cannot create the folder " + folder.string());
-  return created;
-}
-
 fs::path output_folder(const fs::path& chosen, const Program& program) {
   if (!chosen.empty()) {
     make_folder(chosen);
     return chosen;
   }
-  const std::string stem =
-      fmt::format("warpline-out/{}-{:%Y%m%d-%H%M%S}", program.name(), fmt::localtime(std::time(nullptr)));
-  std::string folder = stem;
-  for (int attempt = 2; !make_folder(folder); ++attempt) folder = fmt::format("{}-{}", stem, attempt);
-  return folder;
+  return make_new_folder(
+      fmt::format("warpline-out/{}-{:%Y%m%d-%H%M%S}", program.name(), fmt::localtime(std::time(nullptr))));
 }
 
 std::string progress_text(const RunRecord& record, Mode mode) {
@@ -150,7 +139,7 @@ Ending run_program(const Command& command, RunSettings settings, const MetricSet
   settings.journal = fs::absolute(folder) / fmt::format("journal-{}.jsonl", getpid());
   settings.start_journal();
   remove(folder / kRecordFile);  // These would pass for this run's.
-  for (const View* view : choose_views()) remove(folder / view->file);
+  for (const View& view : all_views()) remove(folder / view.file);
   return Run(settings, metrics, views, command, folder).execute(program);
 }
 

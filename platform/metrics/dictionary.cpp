@@ -23,6 +23,7 @@ constexpr std::array kBuiltInFiles{
     BuiltInFile{"warpline.xml", Provider::warpline},
     BuiltInFile{"ncu.xml", Provider::nsight_compute},
     BuiltInFile{"nvprof.xml", Provider::nvprof},
+    BuiltInFile{"page.xml", Provider::warpline},
 };
 
 }  // namespace

@@ -10,6 +10,9 @@
 #include "warpline/views/gpgpusim_log.h"
 #include "warpline/views/ncu_csv.h"
 #include "warpline/views/nvprof_csv.h"
+#include "warpline/views/page.h"
+#include "warpline/views/power_csv.h"
+#include "warpline/views/power_log.h"
 #include "warpline/views/stall_tables.h"
 #include "warpline/views/timeline.h"
 
@@ -20,6 +23,10 @@ bool is_timed(const Report& report) { return report.timed(); }
 bool has_requested_metrics(const Report& report) { return !report.metrics.requested().empty(); }
 
 constexpr View kViews[] = {
+    {"report.html", write_page},
+    {"power.csv", write_power_csv, has_power},
+    {"accelwattch_power_report.log", write_accelwattch_log, has_power},
+    {"gpuwattch_power_report.log", write_gpuwattch_log, has_power, /*by_default=*/false},
     {"kernels.csv", write_csv},
     {"instructions.csv", write_instructions, is_timed},
     {"lines.csv", write_source_lines, has_source_lines},
@@ -39,6 +46,8 @@ bool answers_to(const View& view, std::string_view name) {
 
 }  // namespace
 
+std::span<const View> all_views() { return kViews; }
+
 Views choose_views(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (name == "none" || std::ranges::any_of(kViews, [&](const View& view) { return answers_to(view, name); }))
@@ -50,7 +59,7 @@ Views choose_views(const std::vector<std::string>& names) {
   Views views;
   for (const View& view : kViews) {
     const auto names_it = [&](const std::string& name) { return answers_to(view, name); };
-    if (names.empty() || std::ranges::any_of(names, names_it)) views.push_back(&view);
+    if (names.empty() ? view.by_default : std::ranges::any_of(names, names_it)) views.push_back(&view);
   }
   return views;
 }

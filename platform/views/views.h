@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,11 +17,14 @@ struct View {
   void (*write)(const Report&, std::ostream&);
   /// Whether the report has what it shows.
   bool (*applies)(const Report&) = [](const Report&) { return true; };
+  bool by_default = true;
 };
 
 using Views = std::vector<const View*>;
 
-/// Each name is a view's file, or the start of some up to a '.' or '_'; or `none`. No name at all means every view.
+std::span<const View> all_views();
+
+/// Each name is a view's file, or the start of some up to a '.' or '_'; or `none`. No name at all means the defaults.
 /// Throws ConfigError for any other.
 Views choose_views(const std::vector<std::string>& names = {});
 

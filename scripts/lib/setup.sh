@@ -62,7 +62,7 @@ install_from_conda_forge() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config ccache libsystemc-dev libboost-dev libyaml-cpp-dev \
-    libfmt-dev libcli11-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev
+    libfmt-dev libcli11-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev libjs-chart.js
 }
 
 install_fit_packages() { install_packages python3-scipy python3-charset-normalizer; }
@@ -70,7 +70,7 @@ install_fit_packages() { install_packages python3-scipy python3-charset-normaliz
 install_test_packages() {
   install_build_packages
   install_fit_packages
-  install_packages libgtest-dev libgmock-dev libmpfr-dev python3
+  install_packages libgtest-dev libgmock-dev libmpfr-dev chromium python3
 }
 
 # installed_nvcc MAJOR [HEADER...]: prints the machine's own nvcc of that release, if its toolkit has the headers.

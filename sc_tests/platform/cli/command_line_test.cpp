@@ -52,7 +52,8 @@ TEST_F(CommandLine, AWorkloadGivesASummaryAndAReportWhoseEnergyAddsUp) {
   for (const auto& kernel : actual["kernels"]) energy_j += kernel.at("energy_j").get<double>();
   EXPECT_NEAR(energy_j, actual["totals"]["energy_j"], energy_j * 1e-9);
   expect_ending("ls out", 0);
-  EXPECT_EQ(out, "kernels.csv\nreport.json\n");
+  EXPECT_THAT(
+      out, testing::AllOf(HasSubstr("kernels.csv\n"), HasSubstr("report.html\n"), testing::Not(HasSubstr("journal"))));
 }
 
 TEST_F(CommandLine, TurningPowerOffRemovesEnergyAndChangesNoCycle) {

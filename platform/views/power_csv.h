@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ostream>
+
+#include "warpline/report/report.h"
+
+namespace warpline {
+
+/// Whether power was on, and the report has the samples that the views of power need.
+inline bool has_power(const Report& report) { return report.board.has_value(); }
+
+/// power.csv: the board's mean power in each sample, in all and by component.
+void write_power_csv(const Report& report, std::ostream& out);
+
+}  // namespace warpline
