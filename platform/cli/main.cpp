@@ -5,9 +5,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "warpline/cli/compare_command.h"
 #include "warpline/cli/console.h"
 #include "warpline/cli/metrics_command.h"
 #include "warpline/cli/nvcc.h"
+#include "warpline/cli/report_command.h"
 #include "warpline/cli/run.h"
 #include "warpline/config/config_file.h"
 #include "warpline/report/failure.h"
@@ -47,9 +49,7 @@ class CommandLine {
     run_->add_option("--mode", mode_, "timed (default), or functional: results only")
         ->check(CLI::IsMember({"timed", "functional"}));
     run_->add_option("--max-cycles", max_cycles_, "Stop after this many core cycles")->type_name("N");
-    add_repeated(*run_, "--metrics", metric_lists_, "A,B", "Also report these, from `warpline metrics`, or all");
-    add_metrics_file_option(*run_);
-    add_views_option(*run_);
+    add_output_options(*run_);
     run_->add_option("--out", out_, "Where results go (default: a new folder under warpline-out/)")->type_name("DIR");
 
     build_->footer("Then: [--] COMMAND [ARGS...], such as make.");
@@ -64,6 +64,18 @@ class CommandLine {
         ->check(CLI::IsMember({"text", "names", "json"}));
     metrics_->add_flag("--suffixes", query_.every_suffix, "With every roll-up and sub-metric");
     metrics_->add_flag("--inputs", query_.inputs, "The counters and other names that formulas start from");
+
+    report_->add_option("DIR", source_, "A run's folder, or its report.json")->required();
+    add_output_options(*report_);
+    report_->add_option("--energy-table", energy_table_, "Price the run with this table")->type_name("TABLE");
+    add_repeated(*report_, "--set", overrides_, "KEY=VALUE", "Change a key of the energy table");
+    report_->add_option("--out", out_, "Where views go (default: DIR, or with other prices a new folder in it)")
+        ->type_name("DIR");
+
+    compare_->add_option("A", comparison_.before, "A run's folder, or its report.json")->required();
+    compare_->add_option("B", comparison_.after, "Another")->required();
+    compare_->add_flag("--launches", comparison_.options.each_launch, "Match single launches, however many there are");
+    compare_->add_flag("--all", comparison_.options.everything, "Cut no list short");
   }
 
   Ending execute(Command words) {
@@ -80,6 +92,11 @@ class CommandLine {
       fmt::print("{}", config_to_yaml(gpu()));
     } else if (*metrics_) {
       list_metrics(load_catalog(gpu(), Mode::timed, metric_files_), query_);
+    } else if (*report_) {
+      if (energy_table_) overrides_.insert(overrides_.begin(), "energy_table=" + *energy_table_);
+      rebuild_report({source_, views_, metric_lists_, metric_files_, overrides_, out_});
+    } else if (*compare_) {
+      compare_reports(comparison_);
     } else if (*build_) {
       if (command.empty()) throw std::runtime_error("name the build command, as in `warpline build -- make`");
       return run_build(command, gpu());
@@ -91,7 +108,8 @@ class CommandLine {
     } else {
       throw std::runtime_error("name a command.\n" + app_.help());
     }
-    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return {};
   }
 
@@ -116,7 +134,9 @@ class CommandLine {
         ->type_name(type);
   }
 
-  void add_views_option(CLI::App& command) {
+  void add_output_options(CLI::App& command) {
+    add_repeated(command, "--metrics", metric_lists_, "A,B", "Also report these, from `warpline metrics`, or all");
+    add_metrics_file_option(command);
     command.add_option("--views", views_, "Which files to write beside report.json, or none (default: all)")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -150,6 +170,8 @@ class CommandLine {
 
   CLI::App app_{"Warpline runs CUDA programs on a virtual GPU, and reports each kernel's time and energy.", "warpline"};
   CLI::App* run_ = app_.add_subcommand("run", "Run a program on the virtual GPU");
+  CLI::App* report_ = app_.add_subcommand("report", "Write a stored run's views again, with no new simulation");
+  CLI::App* compare_ = app_.add_subcommand("compare", "Show what changed from one stored run to another");
   CLI::App* build_ = app_.add_subcommand("build", "Run a build so that nvcc's output can run on Warpline");
   CLI::App* gpus_ = app_.add_subcommand("gpus", "List the shipped GPUs");
   CLI::App* config_ = app_.add_subcommand("config", "Print every key of a GPU, with its meaning and range");
@@ -164,6 +186,9 @@ class CommandLine {
   MetricsQuery query_;
   std::vector<std::string> views_;
   std::string out_;
+  std::string source_;
+  std::optional<std::string> energy_table_;
+  CompareRequest comparison_;
 };
 
 }  // namespace
