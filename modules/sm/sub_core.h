@@ -56,11 +56,7 @@ class alignas(64) SubCore {
     if ((ready_ & beyond_horizon_) != 0) [[unlikely]] {
       postpone_early_warps(now);
     }
-    SlotMask eligible = candidates(load_store_open);
-#pragma GCC unroll 8
-    for (std::size_t unit = 0; unit < isa::kUnitCount; ++unit) {
-      eligible &= ~(wants_[unit] & -SlotMask{free_from_[unit] > now});
-    }
+    const SlotMask eligible = candidates(load_store_open) & ~wanting_busy_units(now);
     if (eligible == 0) return nullptr;
 
     const unsigned slot = pick(eligible);
@@ -79,8 +75,10 @@ class alignas(64) SubCore {
   /// After select() found all that the candidates want busy: when to try again.
   [[nodiscard]] Cycle next_chance(SlotMask waiting, Cycle now) const {
     Cycle chance = now + kSmHorizon - 1;
-    for (std::size_t unit = 0; unit < isa::kUnitCount; ++unit) {
-      if ((wants_[unit] & waiting) != 0) chance = std::min(chance, free_from_[unit]);
+    for (SlotMask left = waiting; left != 0;) {
+      const auto unit = static_cast<std::size_t>(warps_[std::countr_zero(left)]->next->unit);
+      chance = std::min(chance, free_from_[unit]);
+      left &= ~wants_[unit];
     }
     return chance;
   }
@@ -120,6 +118,21 @@ class alignas(64) SubCore {
     return slot;
   }
 
+  [[nodiscard]] SlotMask wanting_busy_units(Cycle now) const {
+    static_assert(isa::kUnitCount == 8);
+    using Two = std::int64_t __attribute__((vector_size(16), may_alias));
+    using Four = SlotMask __attribute__((vector_size(16), may_alias));
+    const auto* free_from = reinterpret_cast<const Two*>(free_from_.data());
+    const auto* wants = reinterpret_cast<const Four*>(wants_.data());
+    const auto busy = [&](unsigned pair) {
+      return std::bit_cast<Four>(free_from[pair] > static_cast<std::int64_t>(now));
+    };
+    const Four slots = (wants[0] & __builtin_shufflevector(busy(0), busy(1), 0, 2, 4, 6)) |
+                       (wants[1] & __builtin_shufflevector(busy(2), busy(3), 0, 2, 4, 6));
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(slots);
+    return (low | high) | (low | high) >> 32;
+  }
+
   // Eight slots at a time. pick() bounds how often a warp can lose in a row, so 16 bits are enough.
   void pass_over(SlotMask losers) {
     using Eight = std::uint16_t __attribute__((vector_size(16), may_alias));
@@ -138,7 +151,7 @@ class alignas(64) SubCore {
   SlotMask starved_ = 0;
   unsigned picks_ = 0;
   Agenda& agenda_;
-  std::array<SlotMask, isa::kUnitCount> wants_{};
+  alignas(32) std::array<SlotMask, isa::kUnitCount> wants_{};
   std::array<Cycle, isa::kUnitCount> free_from_{};
   std::unique_ptr<WarpScheduler> scheduler_;
   std::array<std::uint16_t, isa::kUnitCount> occupancy_{};

@@ -46,8 +46,9 @@ class PtxKernel final : public isa::Kernel {
     lines.reserve(program_.instructions.size());
     for (const isa::Instruction& instruction : program_.instructions) {
       const Origin& origin = program_.origins[program_.instruction_origins[instruction.number]];
-      lines.push_back({instruction.operation, origin.text_on_one_line(), origin.line, std::string(origin.source_file),
-                       origin.source_line});
+      const bool is_prologue = &origin == &program_.origins.front();
+      lines.push_back({instruction.operation, is_prologue ? ".entry" : origin.text_on_one_line(), origin.line,
+                       std::string(origin.source_file), origin.source_line});
     }
     return lines;
   }
