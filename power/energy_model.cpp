@@ -50,8 +50,6 @@ double event_pj(const PowerConfig& config, Counter counter) {
   return config.event_pj[static_cast<std::size_t>(counter)];
 }
 
-double square(double value) { return value * value; }
-
 }  // namespace
 
 EnergyModel::EnergyModel(PowerConfig config, const PoweredShape& shape) : config_(std::move(config)), shape_(shape) {
@@ -101,6 +99,19 @@ double EnergyModel::size_factor(double size, double reference) const {
   return std::pow(size / reference, config_.size_exponent);
 }
 
+// Everything on the chip shares the core's supply.
+const EnergyModel::Scales& EnergyModel::scales_at(const Clocks& clocks) const {
+  if (clocks.core_mhz == scales_.clocks.core_mhz && clocks.memory_mhz == scales_.clocks.memory_mhz) return scales_;
+  const double core_voltage = config_.core.relative_voltage(clocks.core_mhz);
+  const double memory_voltage = config_.memory.relative_voltage(clocks.memory_mhz);
+  scales_.clocks = clocks;
+  scales_.switching.values.fill(core_voltage * core_voltage);
+  scales_.switching[Component::dram] = scales_.switching[Component::dram_standby] = memory_voltage * memory_voltage;
+  scales_.switching[Component::host_link] = 1;
+  scales_.leakage = std::pow(core_voltage, config_.leakage_voltage_exponent);
+  return scales_;
+}
+
 PricedSample EnergyModel::price(const Sample& sample, double start_c) const {
   std::vector<Charge> charges;
   charges.reserve(sample.running.size() + 1);
@@ -119,12 +130,7 @@ PricedSample EnergyModel::price(const Sample& sample, double start_c) const {
 }
 
 void EnergyModel::charge_events(const Sample& sample, std::vector<Charge>& charges) const {
-  // Everything on the chip shares the core's supply.
-  Joules by_voltage;
-  by_voltage.values.fill(square(config_.core.relative_voltage(sample.clocks.core_mhz)));
-  by_voltage[Component::dram] = square(config_.memory.relative_voltage(sample.clocks.memory_mhz));
-  by_voltage[Component::host_link] = 1;
-
+  const Joules& by_voltage = scales_at(sample.clocks).switching;
   const auto sharers = std::ssize(charges);
   Charge* charge = nullptr;
   for (const Count& count : sample.counts) {
@@ -142,11 +148,9 @@ void EnergyModel::charge_events(const Sample& sample, std::vector<Charge>& charg
 Joules EnergyModel::static_energy(const Sample& sample, double temperature_c) const {
   const double seconds = sample.span_ns() * 1e-9;
   const double core_hz = sample.clocks.core_mhz * 1e6;
-  const double core_voltage = config_.core.relative_voltage(sample.clocks.core_mhz);
-  const double memory_voltage = config_.memory.relative_voltage(sample.clocks.memory_mhz);
+  const Scales& scales = scales_at(sample.clocks);
   const double leakiness =
-      std::pow(core_voltage, config_.leakage_voltage_exponent) *
-      std::exp2((temperature_c - config_.thermal.reference_c) / config_.thermal.leakage_doubling_c);
+      scales.leakage * std::exp2((temperature_c - config_.thermal.reference_c) / config_.thermal.leakage_doubling_c);
 
   const double all_sm_seconds = shape_.sizes.sm_count * seconds;
   const double sm_seconds = std::min(sample.count(Counter::sm_active_cycles) / core_hz, all_sm_seconds);
@@ -159,11 +163,12 @@ Joules EnergyModel::static_energy(const Sample& sample, double temperature_c) co
   Joules joules;
   const double clock_pj_seconds = (sample.running.empty() ? 0 : config_.sm_clock_pj * all_sm_seconds) +
                                   event_pj(config_, Counter::sm_active_cycles) * sm_seconds;
-  joules[Component::clock] = clock_pj_seconds * kPico * core_hz * square(core_voltage);
+  joules[Component::clock] = clock_pj_seconds * kPico * core_hz * scales.switching[Component::clock];
   joules[Component::active_leakage] =
       (config_.active_sm_w * sm_seconds + config_.active_lane_w * lane_seconds) * leakiness;
   joules[Component::idle_leakage] = idle_leakage_w_ * seconds * leakiness;
-  joules[Component::dram_standby] = channel_w * shape_.dram_channels * seconds * square(memory_voltage);
+  joules[Component::dram_standby] =
+      channel_w * shape_.dram_channels * seconds * scales.switching[Component::dram_standby];
   joules[Component::board] = config_.board_w * seconds;
   return joules;
 }

@@ -45,6 +45,14 @@ class EnergyModel {
     double second_joules = 0;
   };
 
+  /// What the voltages at some clocks multiply energies by.
+  struct Scales {
+    Clocks clocks;
+    Joules switching;
+    double leakage = 1;
+  };
+
+  [[nodiscard]] const Scales& scales_at(const Clocks& clocks) const;
   [[nodiscard]] EventPrice price_of(Counter counter) const;
   [[nodiscard]] double size_factor(Component component) const;
   [[nodiscard]] double size_factor(double size, double reference) const;
@@ -55,6 +63,7 @@ class EnergyModel {
   PoweredShape shape_;
   double idle_leakage_w_ = 0;
   std::array<EventPrice, kScalarCounterCount> prices_;
+  mutable Scales scales_;  // The last that were asked for.
 };
 
 }  // namespace warpline

@@ -1,5 +1,8 @@
 #include "warpline/report/energy_json.h"
 
+#include <fmt/compile.h>
+
+#include <charconv>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <utility>
@@ -15,16 +18,23 @@ void add_extremes(Row& row, const PowerFigures& figures) {
   row.add("energy_delay_js", figures.energy_delay_js);
 }
 
-/// Without the components that spent nothing.
-void add_by_component(Row& row, std::string_view name, const Joules& joules) {
-  row.open_group(name);
+/// Without the components that spent nothing. Every launch has one, so it is written straight into a buffer.
+void add_by_component(JsonRow& row, std::string_view name, const Joules& joules) {
+  constexpr std::size_t kMostPerComponent = 64;
+  char text[kComponentCount * kMostPerComponent];
+  char* end = text;
   for (std::size_t i = 0; i < kComponentCount; ++i) {
-    if (joules.values[i] != 0) row.add(kComponentNames[i], joules.values[i]);
+    if (joules.values[i] == 0) continue;
+    end = fmt::format_to(end, FMT_COMPILE(",\"{}\":"), kComponentNames[i]);
+    end = std::to_chars(end, std::end(text), joules.values[i]).ptr;
   }
-  row.close_group();
+  end += end == text ? 1 : 0;
+  text[0] = '{';
+  *end++ = '}';
+  row.add_json(name, {text, end});
 }
 
-void add_energy(Row& row, const Energy& energy) {
+void add_energy(JsonRow& row, const Energy& energy) {
   add_extremes(row, energy.total());
   row.add("dynamic_energy_j", energy.joules().dynamic());
   add_by_component(row, "component_energy_j", energy.joules());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "warpline/config/config_file.h"
 #include "warpline/config/parameter_table.h"
@@ -65,14 +66,17 @@ void price(Report& report) {
   report.totals.energy_j = report.board->joules().total();
   report.totals.unattributed_energy_j = report.unattributed.total();
 
-  report.all_kernels.set_energy({});
-  for (auto& stream : report.streams) stream.second.set_energy({});
+  std::map<std::uint32_t, Energy> by_stream;
   for (KernelResult& kernel : report.kernels) {
     kernel.usage.set_energy(*kernel.usage.energy);
-    for (Usage* sum : {&report.all_kernels, &report.streams[kernel.run.stream]}) {
-      sum->set_energy(*sum->energy += *kernel.usage.energy);
-    }
+    by_stream[kernel.run.stream] += *kernel.usage.energy;
   }
+  Energy of_all;
+  for (const auto& [stream, energy] : by_stream) {
+    report.streams[stream].set_energy(energy);
+    of_all += energy;
+  }
+  report.all_kernels.set_energy(of_all);
 }
 
 void reprice(Report& report, const std::vector<std::string>& overrides) {
