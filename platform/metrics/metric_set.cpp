@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "warpline/metrics/compiler.h"
@@ -29,7 +30,10 @@ MetricSet::MetricSet(MetricCatalog catalog, std::vector<std::string> names, std:
     : catalog_(std::move(catalog)), names_(std::move(names)), requested_(std::move(requested)) {
   const auto program = std::make_shared<Program>();
   metrics::Compiler compiler(catalog_.dictionary(), program->calculation);
-  for (const std::string& name : names_) program->results.push_back(compiler.compile(name));
+  for (const std::string& name : names_) {
+    results_.push_back(program->results.size());
+    program->results.push_back(compiler.compile(name));
+  }
   program->needs_instances = compiler.needs_instances();
   program_ = program;
 }
@@ -53,8 +57,24 @@ MetricSet MetricSet::for_run(const MetricCatalog& catalog, const std::vector<std
   return set;
 }
 
+MetricSet MetricSet::with_names(std::vector<std::string> names) const {
+  std::unordered_map<std::string_view, std::size_t> own;
+  for (std::size_t i = 0; i < names_.size(); ++i) own.emplace(names_[i], results_[i]);
+  std::vector<std::size_t> results;
+  for (const std::string& name : names) {
+    const auto found = own.find(name);
+    if (found == own.end()) return {catalog_, std::move(names)};
+    results.push_back(found->second);
+  }
+  MetricSet set(catalog_, {});
+  set.names_ = std::move(names);
+  set.program_ = program_;
+  set.results_ = std::move(results);
+  return set;
+}
+
 bool MetricSet::knowable(std::size_t index) const {
-  return !program_->calculation.never_known(program_->results[index]);
+  return !program_->calculation.never_known(program_->results[results_[index]]);
 }
 
 bool MetricSet::needs_instances() const { return program_->needs_instances; }
@@ -62,8 +82,9 @@ bool MetricSet::needs_instances() const { return program_->needs_instances; }
 std::vector<Value> MetricSet::evaluate(const Activity& activity) const {
   const std::vector<double> slots = program_->calculation.run(activity);
   std::vector<Value> values(names_.size());
-  std::ranges::transform(program_->results, values.begin(), [&slots](const metrics::Operand& result) {
-    return std::isfinite(slots[result.slot]) ? Value(slots[result.slot]) : std::nullopt;
+  std::ranges::transform(results_, values.begin(), [&](std::size_t result) {
+    const double value = slots[program_->results[result].slot];
+    return std::isfinite(value) ? Value(value) : std::nullopt;
   });
   return values;
 }

@@ -20,6 +20,9 @@ class MetricSet {
   /// Throws ConfigError for a metric that is unknown, or that needs a counter which the GPU lacks.
   static MetricSet for_run(const MetricCatalog& catalog, const std::vector<std::string>& requests = {});
 
+  /// A set of exactly these names. If this one has them all, nothing is compiled again.
+  [[nodiscard]] MetricSet with_names(std::vector<std::string> names) const;
+
   [[nodiscard]] const MetricCatalog& catalog() const { return catalog_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// Those of names() that the user asked for, in the order of asking.
@@ -42,6 +45,7 @@ class MetricSet {
   std::vector<std::string> names_;
   std::vector<std::string> requested_;
   std::shared_ptr<const Program> program_;
+  std::vector<std::size_t> results_;  // For each name, which of the program's results it is.
 };
 
 }  // namespace warpline

@@ -10,8 +10,7 @@ std::string process_name(const Report& report) {
   return program.substr(program.rfind('/') + 1);
 }
 
-Columns::Columns(const Report& report, const std::vector<std::string>& names)
-    : set_(names == report.metrics.names() ? report.metrics : MetricSet(report.metrics.catalog(), names)) {
+Columns::Columns(const Report& report, const std::vector<std::string>& names) : set_(report.metrics.with_names(names)) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!set_.knowable(i)) continue;
     known_.push_back(i);
