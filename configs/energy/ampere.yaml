@@ -9,7 +9,7 @@ power:
   board_w: 15                # With volta.yaml's leakage, about 30 W idle.
   dram_channel_w: 0.05
   dram_clock_pj: 12
-  sm_clock_pj: 93.6           # Fitted.
+  sm_clock_pj: 93.5           # Fitted.
 
   # An RTX 3060 Ti, of the same process, has 668 mV at 210 MHz, 875 at 1740 and 1081 at 1965 (TechPowerUp's review).
   # The point at 1395 is an estimate, and the last is extrapolated.
@@ -28,8 +28,8 @@ power:
     dram_write_sectors: 3584
 
     # Fitted.
-    sm_active_cycles: 180
-    issued_integer: &issue 69.2
+    sm_active_cycles: 179
+    issued_integer: &issue 67
     issued_fp32: *issue
     issued_fp64: *issue
     issued_fp16: *issue
@@ -37,9 +37,9 @@ power:
     issued_tensor: *issue
     issued_control: *issue
     issued_load_store: *issue
-    register_words: 0.789
-    lanes_integer: 1.29
-    lanes_fp32: 4.47
-    lanes_fp64: 16.2
-    lanes_fp16: 4.03
-    lanes_special: 14.1
+    register_words: 0.779
+    lanes_integer: 1.33
+    lanes_fp32: 4.58
+    lanes_fp64: 16.6
+    lanes_fp16: 4.1
+    lanes_special: 13.5

@@ -14,7 +14,7 @@ power:
   dram_clock_pj: 60
   sm_clock_pj: 148           # Fitted, as are the next two.
   active_sm_w: 0.119
-  active_lane_w: 0.00101
+  active_lane_w: 0.00102
 
   # Board power cannot show these two, and they move energy only between components.
   fetch_share: 0.4
@@ -27,7 +27,7 @@ power:
   # the same 12 nm process, which needs 862 mV at 1620 MHz and 1068 at 1920 (TechPowerUp's review); 2100 is extrapolated.
   core:
     mhz: [100, 802, 945, 1087, 1237, 1380, 1620, 1920, 2100]
-    mv: [745, 745, 753, 779, 806, 840, 910, 1068, 1160]
+    mv: [745, 745, 754, 779, 806, 840, 910, 1068, 1160]
     reference_mhz: 1380
   memory:                    # HBM2 has one voltage. The range also serves GPUs that extend v100 with other memory.
     mhz: [100, 12000]
@@ -46,8 +46,8 @@ power:
 
   event_pj:
     # Fitted.
-    sm_active_cycles: 285
-    issued_integer: &issue 85.8
+    sm_active_cycles: 284
+    issued_integer: &issue 81.6
     issued_fp32: *issue
     issued_fp64: *issue
     issued_fp16: *issue
@@ -55,25 +55,25 @@ power:
     issued_tensor: *issue
     issued_control: *issue
     issued_load_store: *issue
-    register_words: 0.978
-    lanes_integer: 1.6
-    lanes_fp32: 5.54
-    lanes_fp64: 20.1
-    lanes_special: 17.5
-    shared_wavefronts: 405
-    l1_requests: 243
-    l1_load_sectors: &l1 80.9
+    register_words: 0.95
+    lanes_integer: 1.62
+    lanes_fp32: 5.58
+    lanes_fp64: 20.2
+    lanes_special: 16.5
+    shared_wavefronts: 413
+    l1_requests: 248
+    l1_load_sectors: &l1 82.7
     l1_store_sectors: *l1
     l1_atomic_sectors: *l1
-    noc_flits: 185
-    l2_read_sectors: 278
-    l2_write_sectors: 278
-    l2_atomic_sectors: 556
-    l2_fill_sectors: 92.6
-    l2_writeback_sectors: 92.6
-    dram_read_sectors: 1090
-    dram_write_sectors: 1090
-    dram_activates: 967
+    noc_flits: 187
+    l2_read_sectors: 280
+    l2_write_sectors: 280
+    l2_atomic_sectors: 560
+    l2_fill_sectors: 93.4
+    l2_writeback_sectors: 93.4
+    dram_read_sectors: 1040
+    dram_write_sectors: 1040
+    dram_activates: 917
 
     # Estimates.
     lanes_fp16: 5
