@@ -35,6 +35,17 @@ def transposes(small: bool = False) -> Iterator[Row]:
             yield Row(run, "l2_tex_read_hit_rate", float(rates["l2_tex_read_hit_rate_pct"]), l2_limit)
 
 
+def transpose_times() -> Iterator[Row]:
+    """From another V100 than the hit rates."""
+    for pattern, load, suffix in (
+        ("direct_32x32", "plain", ""),
+        ("row_1024x1", "plain", ""),
+        ("row_1024x1", "read_only", "_read_only"),
+    ):
+        milliseconds = float(hardware("v100_transpose_times", pattern=pattern, load=load)["time_ms"])
+        yield Row(Run("v100", f"transposes {pattern}{suffix}"), "gpu__time_duration.sum", 1e6 * milliseconds)
+
+
 def vector_add(divisor: int = 1) -> Iterator[Row]:
     """A smaller one has a smaller L2 too, so that the same share of its writes is still there at the end."""
     run = Run("rtx3090", f"streaming vector_add_int {89478485 // divisor}")
@@ -112,6 +123,7 @@ def h100_counts() -> Iterator[Row]:
 
 SUITES: dict[str, Suite] = {
     "transposes": transposes,
+    "transpose_times": transpose_times,
     "vector_add": vector_add,
     "h100_counts": h100_counts,
     "v100_nvprof": v100_nvprof,
