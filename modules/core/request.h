@@ -28,11 +28,8 @@ constexpr ByteMask byte_range(unsigned offset, unsigned count) {
 }
 
 constexpr SectorMask sectors_touched(ByteMask bytes) {
-  unsigned sectors = 0;
-  for (unsigned i = 0; i < kMaxLineBytes / kSectorBytes; ++i) {
-    sectors |= unsigned{static_cast<std::uint32_t>(bytes >> (i * kSectorBytes)) != 0} << i;
-  }
-  return sectors;
+  const auto pair = [](std::uint64_t half) { return unsigned{half << 32 != 0} | unsigned{half >> 32 != 0} << 1; };
+  return pair(bytes) | pair(bytes >> 64) << 2;
 }
 
 /// The sectors of which every byte is in `bytes`.
