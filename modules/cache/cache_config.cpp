@@ -41,7 +41,8 @@ void L1Config::validate(std::uint32_t shared_kib) const {
 void L2Config::declare(Parameters parameters) {
   parameters.add("size_kib", size_kib, "KiB", {1, 1 << 20}, "Of all slices. Each rounds its share down to whole sets.");
   parameters.add("slices_per_channel", slices_per_channel, "", {1, 16}, "Slices in front of each DRAM channel.");
-  parameters.add("bytes_per_cycle", bytes_per_cycle, "B", {1, 4096}, "Bandwidth of a slice, spent in whole sectors.");
+  parameters.add("bytes_per_cycle", bytes_per_cycle, "B", {1, 4096},
+                 "Bandwidth of a slice, spent in whole sectors, fills and write-backs included.");
   parameters.add("fill_bytes", fill_bytes, "B", {kSectorBytes, kMaxLineBytes},
                  "A miss fetches aligned pieces of this size, or the line if that is smaller. A power of two.");
   parameters.add("atomic_latency", atomic_latency, "cycles", {0, 10000}, "What an atomic takes beyond a read.");

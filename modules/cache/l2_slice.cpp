@@ -153,6 +153,7 @@ inline void L2Slice::read(Request& request, const TagArray::Line& line, SectorMa
     Request& fill = chip_.requests.make({.kernel = request.tag.kernel}, request.line, bytes_of(fetched));
     fill.miss_slot = line.miss;
     chip_.ledger.count(request.tag.kernel, index_, Counter::l2_fill_sectors, fill.sector_count());
+    banks_.reserve(clock().now(), fill.sector_count());
     outbox_.push_front(fill);  // Ahead of the write-back, for which nothing waits.
   }
   --free_reads_;
@@ -181,6 +182,7 @@ void L2Slice::write_back(std::uint32_t set, unsigned way, KernelId evictor) {
     const AccessTag tag{.kernel = writer, .kind = AccessKind::write};
     Request& request = chip_.requests.make(tag, line_at({set, line.tag}), bytes_of(sectors));
     request.miss_slot = MissTable::kNone;
+    banks_.reserve(clock().now(), request.sector_count());
     outbox_.push_back(request);
   });
   line.sectors.dirty = 0;

@@ -74,6 +74,11 @@ def v100_nvprof() -> Iterator[Row]:
             yield Row(run, f"{kind}_transactions", float(measured[f"{kind}_transactions"]))
         yield Row(run, "gpu__time_duration.sum", 1e6 * float(measured["time_ms"]))
 
+    # At this clock the L2 is the limit, not the DRAM.
+    slow = hardware("v100_clock_sweep", program="nn", core_mhz="802")
+    run = Run("v100", "streaming nearest_neighbour", ("clocks.core_mhz=802",))
+    yield Row(run, "gpu__time_duration.sum", 1e6 * float(slow["time_ms"]))
+
 
 def gv100_ncu() -> Iterator[Row]:
     """The Quadro GV100 has the V100's chip at other clocks."""

@@ -33,7 +33,7 @@
     <counter name=lts__t_requests{of} unit=request expr=lts_{name}_requests peak="greatest(l2_sectors_per_cycle, 1)"
              descr="Requests of {what}" />
     <group unit=sector peak=l2_sectors_per_cycle>
-      <counter name=lts__t_sectors{of} expr=lts_{name}_sectors limiter="L2 bandwidth" descr="Sectors of {what}" />
+      <counter name=lts__t_sectors{of} expr=lts_{name}_sectors descr="Sectors of {what}" />
       <counter name=lts__t_sectors{of}_lookup_hit expr="lts_{name}_sectors - lts_{name}_missed"
                descr="Sectors of {what} that hit" />
       <counter name=lts__t_sectors{of}_lookup_miss expr=lts_{name}_missed listed={misses}
@@ -54,6 +54,8 @@
            listed=".sum .sum.per_second" descr="Bytes in the sectors of all accesses" />
   <counter name=lts__t_tag_requests unit=tag expr=lts_all_requests peak="greatest(l2_sectors_per_cycle, 1)"
            descr="Lookups of a tag" />
+  <counter name=lts__d_sectors unit=sector expr="lts_all_sectors + l2_fill_sectors + l2_eviction_sectors"
+           peak=l2_sectors_per_cycle limiter="L2 bandwidth" descr="Sectors through the banks, DRAM's included" />
   <counter name=lts__d_sectors_fill_device unit=sector expr=l2_fill_sectors peak="greatest(l2_sectors_per_cycle, 1)"
            descr="Sectors filled from DRAM" />
 

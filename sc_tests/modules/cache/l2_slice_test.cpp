@@ -95,6 +95,17 @@ TEST(L2Slice, HoldsItsShareOfTheCapacityAtItsBandwidth) {
   EXPECT_LT(bench.count(Counter::l2_read_hits), 2 * 96 * 4);
 }
 
+TEST(L2Slice, ASectorThatStreamsToOrFromDramPassesTheBanksTwice) {
+  L2Bench bench({.size_kib = 36, .ways = 4, .bytes_per_cycle = 32});
+  constexpr unsigned kLines = 2000;
+  for (unsigned i = 0; i < kLines; ++i) bench.noc.add(read(bench.line(i)));
+  sc_core::sc_start();
+  EXPECT_NEAR(bench.noc.span_from(0), kLines * 4 * 2, kLines / 4);
+  for (unsigned i = 0; i < kLines; ++i) bench.noc.add(write(bench.line(i)));
+  sc_core::sc_start();
+  EXPECT_NEAR(bench.noc.span_from(kLines), kLines * 4 * 2, kLines / 4);
+}
+
 TEST(L2Slice, LinesOfOtherSlicesAreNotMistakenForItsOwn) {
   L2Bench bench;
   for (const std::uint64_t line : {0, 128, 256}) EXPECT_EQ(bench.noc.time(read(line)), bench.miss_latency());
