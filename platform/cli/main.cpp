@@ -137,7 +137,8 @@ class CommandLine {
   void add_output_options(CLI::App& command) {
     add_repeated(command, "--metrics", metric_lists_, "A,B", "Also report these, from `warpline metrics`, or all");
     add_metrics_file_option(command);
-    command.add_option("--views", views_, "Which files to write beside report.json, or none (default: all)")
+    command
+        .add_option("--views", views_, "Which files to write beside report.json, or none (default: all but gpuwattch)")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("A,B");

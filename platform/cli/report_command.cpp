@@ -31,10 +31,13 @@ std::string contents_of(const fs::path& path) {
 }
 
 void warn_of_unknowns(const Report& report, const MetricSet& asked) {
+  std::vector<std::string_view> unknown;
   for (std::size_t i = 0; i < asked.names().size(); ++i) {
-    if (asked.knowable(i)) continue;
-    say(fmt::format("warning: this run did not count what {} needs, so it has no value", asked.names()[i]));
-    break;
+    if (!asked.knowable(i)) unknown.push_back(asked.names()[i]);
+  }
+  if (!unknown.empty()) {
+    say(fmt::format("warning: this run lacks the counts for {}, such as {}", counted(unknown.size(), "metric"),
+                    unknown.front()));
   }
   if (asked.needs_instances() && !report.metrics.needs_instances()) {
     say("warning: this run kept no counts by instance, so .min, .max and [i] have no value. "

@@ -32,6 +32,7 @@ class Limiter {
   MetricSet parts_;
   std::vector<std::string> units_;
   std::vector<std::size_t> unit_of_part_;
+  bool knows_every_part_ = true;  // Otherwise the highest may be one that the report lacks.
 };
 
 }  // namespace warpline

@@ -93,7 +93,7 @@ class PowerLog {
     form_.add_text(fmt::format("{}Accumulative Power Statistics Over Previous Kernels:\n", labels_.gap));
     for (const Block& block : kBlocks)
       form_.add_line(fmt::format("gpu_tot_{}_power", block.word), so_far_.*block.figure);
-    form_.add_text("\n\n");
+    form_.add_text(fmt::format("{0}{0}", labels_.gap));
   }
 
   void lay_out_activities(std::string_view word, const auto& number_of) {

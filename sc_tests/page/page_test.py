@@ -230,7 +230,7 @@ class PageTest(unittest.TestCase):
         record = self.open(folder)
         self.expect_charts(OVER_TIME + DETAILS)
         self.expect_power_to_add_up(record)
-        self.assertLess((folder / "report.html").stat().st_size, (folder / "report.json").stat().st_size / 8)
+        self.assertLess((folder / "report.html").stat().st_size, 6e6)
         self.assertLess(self.chart("lanes", "chart.data.datasets[0].data.length"), 1400)
         self.click("#tabs button", "Launches (10,000)")
         self.click("#pager button", "»")
@@ -283,6 +283,20 @@ class PageTest(unittest.TestCase):
         self.open(simulate("no_kernel", "true"))
         self.assertIn("No kernel finished in this run.", self.texts(".notice"))
         self.assertNotRegex(self.texts("header")[0], "NaN|undefined")
+
+        first = self.open_eight_kernels()["kernels"][0]
+        self.open(simulate("only_copies", "--max-cycles", str(first["start_cycle"] + 10), PIPELINE, status=3))
+        self.assertEqual(self.texts("h2"), ["Timeline"])
+        self.assertIn("power", self.browser.evaluate(DRAWN_CHARTS))
+
+    def test_empty_kernel(self) -> None:
+        ptx = ".version 7.0\n.target sm_70\n.address_size 64\n.visible .entry nothing() { ret; }\n"
+        Path(scratch.name, "empty.ptx").write_text(ptx)
+        workload = {"format": 1, "ptx": "empty.ptx", "launches": [{"kernel": "nothing", "grid": 1, "block": 1}]}
+        Path(scratch.name, "empty.yaml").write_text(json.dumps(workload))
+        self.expect_power_to_add_up(self.open(simulate("empty_kernel", "empty.yaml")))
+        self.assertIn("no point to plot", self.texts("#roofline")[0])
+        self.assertNotRegex(self.texts("main")[0], "NaN|undefined|Infinity")
 
     def test_incomplete_run(self) -> None:
         last = self.open_eight_kernels()["kernels"][-1]

@@ -6,6 +6,7 @@ import {LaneTrack} from './lanes.js';
 import {makeSampleTracks, visibleSteps} from './sample_tracks.js';
 
 const LABEL_PIXELS = 92;
+const TICK_PIXELS = 60;
 const DRAG_PIXELS = 5;  // A shorter drag is a click.
 const SHORTEST_VIEW_NS = 10;
 
@@ -26,7 +27,10 @@ export class Timeline {
 
   /** Makes the charts, in the current theme. */
   build() {
-    const formatTick = (ns, _, ticks) => moment(ns, this.#view.end, ticks[1]?.value - ticks[0].value || ns || 1);
+    const formatTick = (ns, _, ticks) => {
+      const fits = this.#view.end - ns > TICK_PIXELS / 2 * this.#pixelNs;
+      return fits ? moment(ns, this.#view.end, ticks[1]?.value - ticks[0].value || ns || 1) : '';
+    };
     const timeAxis = {
       type: 'linear',
       ticks: {callback: formatTick, includeBounds: false, maxRotation: 0, autoSkip: false, maxTicksLimit: 12},

@@ -73,7 +73,11 @@ TEST_F(ReportCommand, NeverReplacesARecord) {
 
 TEST_F(ReportCommand, OpensAReportOfTheFirstRelease) {
   expect_ending("warpline report \"$FIRST\" --out a && cmp \"$FIRST/report.json\" a/report.json", 0);
-  EXPECT_THAT(out, ContainsRegex("vector_add +1 +3,335 +2.42 us +0.50 +50.0% +0.0% +131 uJ"));
+  EXPECT_THAT(out, ContainsRegex("vector_add +1 +3,335 +2.42 us +0.50 +50.0% +0.0% +131 uJ +54.1 W +- +-\n"));
+  expect_ending("warpline report a --metrics flop_count_sp,l1_load_hits --out b", 0,
+                {"1 metric, such as flop_count_sp"});
+  expect_ending("warpline report b --metrics flop_count_sp", 0, {"such as flop_count_sp"});
+  EXPECT_EQ(record("b")["kernels"][0]["metrics"]["l1_load_hits"], 8192);
   expect_ending("warpline report a --views power.csv", 2, {"power.csv cannot be made"});
   expect_ending("warpline report a --energy-table volta", 2, {"no samples"});
 }
