@@ -65,6 +65,7 @@ class Comparison {
     const std::vector<KernelPair> pairs =
         pair_kernels(before_, after_, few || options_.each_launch ? Pairing::by_launch : Pairing::by_name);
     std::vector<const KernelPair*> ranked;
+    ranked.reserve(pairs.size());
     for (const KernelPair& pair : pairs) ranked.push_back(&pair);
     std::ranges::stable_sort(ranked, std::greater<>(), [this](const KernelPair* pair) {
       return std::pair(cost_of(*pair).difference(), energy_of(*pair).difference());

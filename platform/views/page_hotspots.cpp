@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace warpline {
 namespace {
@@ -15,7 +16,9 @@ struct Place {
   std::uint32_t ptx_line = 0;
   std::string_view text = {};
 
-  auto operator<=>(const Place&) const = default;
+  bool operator<(const Place& other) const {
+    return std::tie(ptx_line, line, text, file) < std::tie(other.ptx_line, other.line, other.text, other.file);
+  }
 };
 
 using Spots = std::map<Place, InstructionCounts>;

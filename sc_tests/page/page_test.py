@@ -111,6 +111,7 @@ class PageTest(unittest.TestCase):
     def click(self, selector: str, text: str) -> None:
         found = f"[...document.querySelectorAll({json.dumps(selector)})]"
         element = f"{found}.find(e => e.textContent.startsWith({json.dumps(text)}))"
+        self.browser.evaluate(f"{element}.scrollIntoView({{block: 'nearest'}})")
         box = self.browser.evaluate(f"{element}.getBoundingClientRect().toJSON()")
         self.browser.click(box["x"] + 5, box["y"] + box["height"] / 2)
 

@@ -87,7 +87,7 @@ function draw(item, measure, choose) {
   });
   const points = markers.flatMap(marker => marker.data);
   if (!points.some(point => point.item === item)) {
-    return showAbsence('roofline', `There is no point to plot: no ${measure.unit}, or no memory traffic.`);
+    return showAbsence('roofline', 'There is no point to plot, as there was no traffic to the caches.');
   }
 
   const roofs = Object.entries(measure.roofs)

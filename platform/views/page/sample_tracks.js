@@ -24,7 +24,7 @@ const TRACKS = [
   {
     id: 'traffic',
     title: 'Traffic',
-    applies: () => true,
+    applies: () => samples.some(({reading}) => reading.l2_rate + reading.dram_write_rate + reading.host_rate > 0),
     series: [
       {label: 'L2', key: 'l2_rate', color: 'memory-1'},
       {label: 'DRAM reads', key: 'dram_read_rate', color: 'memory-2'},

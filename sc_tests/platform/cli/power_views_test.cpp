@@ -136,7 +136,10 @@ TEST_F(PowerViews, SoIsEveryBlockOfTheGpuWattchLog) {
 TEST_F(PowerViews, AnEmptyKernelGetsASoundBlock) {
   folder.write("empty.ptx", ".version 7.0\n.target sm_70\n.address_size 64\n.visible .entry nothing() { ret; }\n");
   folder.write("empty.yaml", "{format: 1, ptx: empty.ptx, launches: [{kernel: nothing, grid: 1, block: 1}]}");
-  expect_ending("warpline run --out b --set power.sample_ns=1000000 empty.yaml", 0);
+  expect_ending(
+      "warpline run --out b --set command.kernel_start_cycles=1 --set command.kernel_end_cycles=1 --set "
+      "sm.block_start_latency=2 empty.yaml",
+      0);
   const LogBlock block = blocks_of(folder.read("b/accelwattch_power_report.log")).at(0);
   EXPECT_EQ(block.name, "nothing");
   EXPECT_GT(block.numbers.at("kernel_min_power"), 0);
