@@ -91,7 +91,7 @@ TEST_F(PowerTest, ASteadyKernelAndACopyBesideItHaveNoSpike) {
 }
 
 TEST_F(PowerTest, UnderAGovernorAKernelsCyclesAndTimeAgreeWithItsSamples) {
-  start_with({"power.governor=power_cap", "power.cap_w=14"});
+  start_with({"power.governor=power_cap", "power.cap_w=12"});
   launch_arithmetic();
   device->advance(60us);
   const double throttled_mhz = device->read_register(WL_REG_CORE_KHZ) / 1000.0;
