@@ -57,8 +57,8 @@ TEST_F(Caches, AKernelsDramWritesIncludeWhatTheLastOneLeftDirty) {
   start("v100");
   for (int i = 0; i < 2; ++i) write(zeros(kWritten * 8), kWritten);
   device->synchronize();
-  EXPECT_NEAR(count(1, Counter::l2_eviction_sectors), kWritten - kLeftDirty, kWritten / 1000);
-  EXPECT_NEAR(count(2, Counter::l2_eviction_sectors), kWritten, kWritten / 1000);
+  EXPECT_NEAR(count(1, Counter::l2_eviction_sectors), kWritten - kLeftDirty, 0.001 * kWritten);
+  EXPECT_NEAR(count(2, Counter::l2_eviction_sectors), kWritten, 0.001 * kWritten);
 }
 
 TEST_F(Caches, WhatTheFlushWritesBackIsNoKernelsTrafficButItsWritersEnergy) {
@@ -66,7 +66,7 @@ TEST_F(Caches, WhatTheFlushWritesBackIsNoKernelsTrafficButItsWritersEnergy) {
   for (int i = 0; i < 2; ++i) write(zeros(kWritten * 8), kWritten);
   device->synchronize();
   for (const KernelId kernel : {1, 2}) {
-    EXPECT_NEAR(count(kernel, Counter::l2_eviction_sectors), kWritten - kLeftDirty, kWritten / 1000);
+    EXPECT_NEAR(count(kernel, Counter::l2_eviction_sectors), kWritten - kLeftDirty, 0.001 * kWritten);
   }
   EXPECT_EQ(count(1, Counter::dram_write_sectors), kWritten);
 }

@@ -100,10 +100,10 @@ TEST(L2Slice, ASectorThatStreamsToOrFromDramPassesTheBanksTwice) {
   constexpr unsigned kLines = 2000;
   for (unsigned i = 0; i < kLines; ++i) bench.noc.add(read(bench.line(i)));
   sc_core::sc_start();
-  EXPECT_NEAR(bench.noc.span_from(0), kLines * 4 * 2, kLines / 4);
+  EXPECT_NEAR(bench.noc.span_from(0), kLines * 4 * 2, 0.25 * kLines);
   for (unsigned i = 0; i < kLines; ++i) bench.noc.add(write(bench.line(i)));
   sc_core::sc_start();
-  EXPECT_NEAR(bench.noc.span_from(kLines), kLines * 4 * 2, kLines / 4);
+  EXPECT_NEAR(bench.noc.span_from(kLines), kLines * 4 * 2, 0.25 * kLines);
 }
 
 TEST(L2Slice, LinesOfOtherSlicesAreNotMistakenForItsOwn) {
