@@ -118,6 +118,8 @@ void L2Slice::serve(Request& request, Cycle now) {
   const TagArray::Line line = tags_.line(key.set, way);
   const SectorMask coming = request.sectors & misses_.pending(line.miss, request.line);
   count(request, {line.sectors.present, coming});
+  if (kind == AccessKind::atomic)
+    chip_.ledger.account(request.tag.kernel).count_atomic_cycles(index_, 1 + taking_turns);
   if (kind != AccessKind::read) write(key.set, way, request);
   if (kind == AccessKind::write) {
     answer(request, due);

@@ -57,6 +57,8 @@ enum class Scope : std::uint8_t { gpu, sm, sub_core, slice, channel };
   X(slice, l2_read_hits)            /* Sectors, counting those already on their way. */ \
   X(slice, l2_write_sectors) \
   X(slice, l2_atomic_sectors) \
+  X(slice, l2_atomic_cycles)        /* One for each request, and those for which its lanes took turns. */ \
+  X(gpu, l2_busiest_atomic_cycles)  /* Those of the slice that has the most. */ \
   X(slice, l2_fill_sectors) \
   X(slice, l2_eviction_sectors)     /* Dirty ones that the kernel's accesses pushed out, whoever wrote them. */ \
   X(gpu, l2_writeback_sectors)      /* For the kernel that wrote them, however late. */ \

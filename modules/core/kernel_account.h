@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -28,19 +27,20 @@ class KernelAccount {
     }
   }
 
-  /// Counts all that follows from which instructions a sub-core issues. Runs repeat, so they are only tallied here.
-  void count_run(unsigned sub_core, const isa::Instruction* begin, std::uint32_t length, unsigned lanes) {
-    const std::uint8_t place = begin->number % kTallies;
-    Tally& tally = (*tallies_)[place];
-    if (tally.begin != begin) [[unlikely]] {
-      start_tally(place, begin, length);
+  /// Counts all that follows from an instruction's issue. Instructions repeat, so it is only tallied here.
+  void count_issue(unsigned sub_core, const isa::Instruction& instruction, unsigned lanes) {
+    Tally& tally = tallies_[instruction.number];
+    if (tally.times++ == 0) [[unlikely]] {
+      note_tally(instruction);
     }
-    ++tally.times;
     tally.lanes += lanes;
     if (by_instance_) [[unlikely]] {
-      add_to(row(sub_core), {begin, length, 1, lanes});
+      add_to(row(sub_core), instruction, {1, lanes});
     }
   }
+
+  /// One slice can hold a kernel back while the average over them is near 0.
+  void count_atomic_cycles(unsigned slice, std::uint64_t cycles);
 
   [[nodiscard]] InstructionCounts& profile_of(const isa::Instruction& instruction) {
     return profile_[instruction.number];
@@ -52,18 +52,22 @@ class KernelAccount {
   InstanceCounts close();
 
  private:
-  static constexpr unsigned kTallies = 256;
-
   struct Tally {
-    const isa::Instruction* begin = nullptr;
-    std::uint32_t length = 0;
     std::uint64_t times = 0;
     std::uint64_t lanes = 0;
   };
 
-  void start_tally(std::uint8_t place, const isa::Instruction* begin, std::uint32_t length);
-  void settle(const Tally& tally);
-  static void add_to(Counters& counters, const Tally& tally);
+  void note_tally(const isa::Instruction& instruction);
+
+  static void add_to(Counters& counters, const isa::Instruction& instruction, Tally tally) {
+    counters[Counter::issued_integer + instruction.unit] += tally.times;
+    counters[Counter::lanes_integer + instruction.unit] += tally.lanes;
+    counters[Counter::register_words] += instruction.operand_words * tally.lanes;
+    counters[kOperationCounters(instruction.operation, OperationCount::instructions)] += tally.times;
+    counters[kOperationCounters(instruction.operation, OperationCount::lanes)] += tally.lanes;
+    counters[kStallCounters(Stall::selected, StallCount::slots)] += tally.times;
+    counters[kStallCounters(Stall::selected, StallCount::warp_cycles)] += tally.times;
+  }
 
   Counters& row(unsigned instance) {
     return instance < rows_.size() && rows_[instance] ? *rows_[instance] : add_row(instance);
@@ -72,8 +76,9 @@ class KernelAccount {
 
   bool by_instance_;
   InstructionCounts* profile_ = nullptr;
-  std::unique_ptr<std::array<Tally, kTallies>> tallies_;
-  std::vector<std::uint8_t> tallies_in_use_;
+  std::vector<Tally> tallies_;  // By Instruction::number.
+  std::vector<const isa::Instruction*> tallied_;
+  std::vector<std::uint64_t> atomic_cycles_;     // By slice.
   std::vector<std::unique_ptr<Counters>> rows_;  // A counter has one scope, so row i serves instance i of each.
   Counters total_;
 };

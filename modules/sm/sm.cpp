@@ -152,7 +152,7 @@ void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
     const TracedRun run = begin_run(warp);
     if (instruction.action >= isa::Action::load) throttle = load_store_.access(warp, run, now);
   }
-  count_wait(warp, sub_core, throttle, now);
+  count_issue(warp, sub_core, throttle, now);
   warp.scoreboard.wait_from(now + 1);
 
   if (instruction.action == isa::Action::compute) {
@@ -198,7 +198,7 @@ TracedRun Sm::begin_run(Warp& warp) {
   }
   const auto run = warp.trace.take<TracedRun>(trace_pool_);
   warp.run_end = run.begin + run.length;
-  ledger_.account(warp.kernel).count_run(instance_of(warp), run.begin, run.length, run.lanes);
+  warp.lanes = run.lanes;
   warp.ending = run.ending;
   return run;
 }

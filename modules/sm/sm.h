@@ -55,7 +55,7 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked 
   void schedule(Warp& warp, Cycle now);
 
   // In sm_counting.h.
-  inline void count_wait(const Warp& warp, SubCore& sub_core, Stall throttle, Cycle now);
+  inline void count_issue(const Warp& warp, SubCore& sub_core, Stall throttle, Cycle now);
   inline void count_hold(const Warp& warp, const isa::Instruction& instruction, Stalled hold);
   inline void count_exit(const Warp& warp, Cycle now);
   [[nodiscard]] unsigned instance_of(const Warp& warp) const { return first_sub_core_ + warp.sub_core; }

@@ -1,11 +1,11 @@
-// The part of the SM that counts what warps wait for. It is a header so that Sm::tick can inline it.
+// The part of the SM that counts what warps issue and wait for. It is a header so that Sm::tick can inline it.
 #pragma once
 
 #include "warpline/sm/sm.h"
 
 namespace warpline {
 
-inline void Sm::count_wait(const Warp& warp, SubCore& sub_core, Stall throttle, Cycle now) {
+inline void Sm::count_issue(const Warp& warp, SubCore& sub_core, Stall throttle, Cycle now) {
   const Scoreboard& scoreboard = warp.scoreboard;
   const Until due = scoreboard.due();
   const Until held = scoreboard.held();
@@ -21,6 +21,7 @@ inline void Sm::count_wait(const Warp& warp, SubCore& sub_core, Stall throttle, 
   slots.use_slot();
 
   KernelAccount& account = ledger_.account(warp.kernel);
+  account.count_issue(instance_of(warp), *warp.next, warp.lanes);
   InstructionCounts& own = account.profile_of(*warp.next);
   for_unit.add_to(own);
   for_operands.add_to(own);

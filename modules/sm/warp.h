@@ -41,7 +41,8 @@ struct alignas(64) Warp {
   std::uint8_t index = 0;  // In its block.
   std::uint8_t sub_core = 0;
   std::uint8_t slot = 0;
-  RunEnding ending = RunEnding::goes_on;  // Of the run that is issuing.
+  std::uint8_t lanes = 0;  // These two are of the run that is issuing.
+  RunEnding ending = RunEnding::goes_on;
   WarpState state = WarpState::running;
 
   [[nodiscard]] Background& background() const;

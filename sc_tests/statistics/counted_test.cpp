@@ -182,6 +182,15 @@ TEST_P(Counted, ObservingChangesNoCycle) {
   EXPECT_EQ(timing("--set power.enabled=false --views none"), plain);
 }
 
+class Limiters : public ShellTest {};
+
+TEST_F(Limiters, AtomicsOnOneAddressAreNamedThoughMostOfTheL2IsIdle) {
+  expect_ending("warpline run --out out -- scattered_atomic 8192 16 1", 0, {"limiter", "L2 atomics"});
+  const json kernel = report().at("kernels").at(0);
+  EXPECT_EQ(kernel.at("counters").at("l2_busiest_atomic_cycles"), 8192 * 16);
+  EXPECT_GT(kernel.at("limiter_pct"), 90);
+}
+
 class SourceLines : public ShellTest {};
 
 TEST_F(SourceLines, TheLineThatUsesALoadTakesTheBlame) {

@@ -68,7 +68,7 @@
     <counter name=l1tex__texin_sm2tex_req_cycles_active unit=cycle expr="tex_instructions * tex_interval" peak=1
              limiter="texture unit" descr="Cycles in which the texture unit took lanes" />
     <counter name=l1tex__data_pipe_lsu_wavefronts expr="l1tex__data_pipe_lsu_wavefronts_mem_shared + l1_all_requests"
-             peak=1 limiter="L1 and shared-memory passes" descr="Passes through the L1's data array" />
+             peak=1 limiter="L1/shared data" descr="Passes through the L1's data array" />
     <counter name=l1tex__data_pipe_lsu_wavefronts_mem_shared peak=1
              expr="shared_wavefronts + op_shuffle_instructions + op_thread_index_instructions"
              descr="Passes through shared memory's banks. As on hardware, shuffles and the thread index take one." />

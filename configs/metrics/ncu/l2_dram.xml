@@ -59,6 +59,9 @@
   <counter name=lts__d_sectors_fill_device unit=sector expr=l2_fill_sectors peak="greatest(l2_sectors_per_cycle, 1)"
            descr="Sectors filled from DRAM" />
 
+  <counter name=lts__d_atomic_input_cycles_active unit=cycle expr=l2_atomic_cycles peak=1 limiter="L2 atomics"
+           listed=.avg.pct_of_peak_sustained_elapsed descr="Cycles in which a slice worked on atomics" />
+
   # A packet without data is one flit.
   <group unit=cycle peak=1 listed=.avg.pct_of_peak_sustained_elapsed limiter="L2's crossbar port">
     <counter name=lts__xbar2lts_cycles_active descr="Cycles in which a slice received from the crossbar"
