@@ -21,7 +21,8 @@
 </group>
 
 <throughput name=lts__throughput
-            parts="lts__t_sectors lts__d_sectors lts__lts2xbar_cycles_active lts__xbar2lts_cycles_active"
+            parts="lts__t_sectors lts__d_sectors lts__d_atomic_input_cycles_active lts__lts2xbar_cycles_active
+                   lts__xbar2lts_cycles_active"
             descr="The busiest part of the L2" />
 <throughput name={unit}__{name} parts=dram__cycles_active for="unit | name; dram | throughput; gpu | dram_throughput"
             descr="Use of the DRAM's bandwidth" />

@@ -36,6 +36,15 @@ LOOP:
 .visible .entry nothing() { ret; }
 )";
 
+/// A hundred multiply-adds of doubles, with no branch between them.
+std::string straight_ptx() {
+  std::string ptx =
+      ".visible .entry straight() { .reg .u32 i; .reg .f64 x; .shared .f64 sink;"
+      "mov.u32 i, %tid.x; cvt.rn.f64.u32 x, i;";
+  for (int i = 0; i < 100; ++i) ptx += "fma.rn.f64 x, x, x, x;";
+  return ptx + "st.volatile.shared.f64 [sink], x; ret; }";
+}
+
 constexpr const char* kStir = "{ kernel: stir, threads: 8192, block: 256, arguments: [u32: 1500], stream: 1 }";
 constexpr const char* kCopy = "{ kernel: copy, threads: n / 4, block: 256, arguments: [a, b], stream: 2 }";
 constexpr const char* kCap = "--set power.governor=power_cap --set power.cap_w=";
@@ -44,7 +53,7 @@ constexpr const char* kCap = "--set power.governor=power_cap --set power.cap_w="
 class EnergyRun : public ShellTest {
  protected:
   json run(const std::string& launches, const std::string& options = "") {
-    folder.write("kernels.ptx", kPtx);
+    folder.write("kernels.ptx", kPtx + straight_ptx());
     folder.write("gpu.yaml", "{sm.count: 8, dram.channels: 3, l2.size_kib: 384, power.board_w: 1}");
     folder.write("work.yaml", fmt::format("format: 1\nptx: kernels.ptx\nconstants: {{ n: 1048576 }}\n"
                                           "buffers: {{ a: {{ type: u32, count: n }}, b: {{ type: u32, count: n }} }}\n"
@@ -127,6 +136,14 @@ TEST_F(EnergyRun, AHotChipIsThrottledByTheGovernor) {
   const json throttled = run(kStir, kCap + std::string("1000") + hot);
   EXPECT_GT(throttled["kernels"][0]["time_ns"], 1.15 * free_ns);
   EXPECT_NEAR(throttled["totals"]["end_temperature_c"].get<double>(), 75, 0.5);
+}
+
+TEST_F(EnergyRun, NoSampleHasMoreWorkThanAUnitCanDoInIt) {
+  const json result = run("{ kernel: straight, threads: 8192, block: 1024 }", "--set power.sample_ns=100");
+  const double lanes_per_s = 8 * 32 * 1380e6;
+  const double peak_w = lanes_per_s * result["gpu"]["power"]["event_pj"]["lanes_fp64"].get<double>() * 1e-12;
+  const double most_w = result["totals"]["components"]["fp64"]["max_power_w"];
+  EXPECT_THAT(most_w, DoubleNear(peak_w, 0.15 * peak_w));  // An SM runs up to 18 of a sample's 138 cycles ahead.
 }
 
 TEST_F(EnergyRun, TheShortestKernelsHaveFinitePower) {
