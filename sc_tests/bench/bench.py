@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -114,6 +115,7 @@ class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options = options
         self.scratch = scratch
+        self.out = scratch / "out"
 
     def program(self, name: str, arguments: list[str], interface: str) -> list[str]:
         if interface in ("executable", "functional"):
@@ -128,16 +130,18 @@ class Bench:
         subprocess.run([Path(__file__).with_name("workload_files.py"), ptx, workload, name, *arguments], check=True)
         return [str(workload)]
 
+    def command(self, name: str, arguments: list[str], interface: str, options: str = "") -> list[str]:
+        mode = "functional" if interface == "functional" else "timed"
+        command = [str(BUILD / "bin/warpline"), "run", "--gpu", self.options.gpu, "--mode", mode, "--out", str(self.out)]
+        return [*command, *shlex.split(options), "--", *self.program(name, arguments, interface)]
+
     def run(self, name: str, arguments: list[str], interface: str, runs: int) -> tuple[Cost, int]:
         """Gives the median cost, and the number of warp instructions."""
-        mode = "functional" if interface == "functional" else "timed"
-        out = self.scratch / "out"
-        command = [str(BUILD / "bin/warpline"), "run", "--gpu", self.options.gpu, "--mode", mode, "--out", str(out)]
-        command += ["--", *self.program(name, arguments, interface)]
+        command = self.command(name, arguments, interface)
         if interface == "source":
             measure(command)  # Compiles it, if it is not in the cache yet.
         cost = statistics.median_low(measure(command, interface != "yaml") for _ in range(runs))
-        return cost, json.loads((out / "report.json").read_text())["totals"]["warp_instructions"]
+        return cost, json.loads((self.out / "report.json").read_text())["totals"]["warp_instructions"]
 
     def print_table(self, size: str) -> None:
         print(f"\n{size + ' size':18}{'interface':12}{'CPU s':>9}{'warp instructions':>19}{'million/s':>11}{'MiB':>7}")
@@ -164,6 +168,25 @@ class Bench:
                     for which in (name, yardstick)
                 ]
                 print(f"{name:18}{interface:12}{each[0] / each[1]:9.2f} times {yardstick}'s cost for each {unit}")
+
+    def print_option_costs(self, size: str) -> None:
+        """Runs take turns, so that a change in the host's speed falls on all alike."""
+        choices = ["", *self.options.cost_of]
+        print(f"\n{size + ' size':18}{'CPU s':>9}" + "".join(f"   {options}" for options in choices[1:]))
+        ratios: list[list[float]] = []
+        for name in self.options.workloads:
+            commands = [self.command(name, WORKLOADS[name][size].split(), "executable", options) for options in choices]
+            rounds = [[self.measure_afresh(command) for command in commands] for _ in range(self.options.repeat)]
+            ratios.append([statistics.median(times[i] / times[0] for times in rounds) for i in range(len(choices))])
+            cells = "".join(f"{ratio:{len(options) + 3}.3f}" for options, ratio in zip(choices[1:], ratios[-1][1:]))
+            print(f"{name:18}{statistics.median(times[0] for times in rounds):9.3f}{cells}")
+        means = [statistics.geometric_mean(column) for column in zip(*ratios)]
+        cells = "".join(f"{mean:{len(options) + 3}.3f}" for options, mean in zip(choices[1:], means[1:]))
+        print(f"{'geometric mean':27}{cells}")
+
+    def measure_afresh(self, command: list[str]) -> float:
+        shutil.rmtree(self.out, ignore_errors=True)  # Or a run would pay for removing the last one's files.
+        return measure(command).cpu_s
 
     def print_comparison(self) -> None:
         print(f"\n{'against the peer':17}{'CPU s':>8}{'peer s':>9}{'speed-up':>10}{'MiB':>7}{'peer MiB':>10}")
@@ -192,6 +215,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--gpu", default="v100")
     parser.add_argument("--repeat", type=int, default=5, help="runs of each small size, of which the median counts")
     parser.add_argument("--peer", metavar="COMMAND", help="also time `COMMAND PROGRAM ARGS...` at the small size")
+    parser.add_argument("--cost-of", action="append", metavar="OPTIONS", help="instead, time these against the defaults")
     options = parser.parse_args()
 
     words = options.workloads or [*GROUPS, "ptx"]
@@ -212,7 +236,7 @@ def main() -> None:
         bench = Bench(options, Path(scratch))
         try:
             for size in options.size if options.workloads else []:
-                bench.print_table(size)
+                (bench.print_option_costs if options.cost_of else bench.print_table)(size)
             if options.loads_ptx:
                 print_ptx_loading(Path(scratch))
             if options.peer:
