@@ -15,8 +15,8 @@
 <group listed=no>
 
   # A kernel's limiting unit is the highest of this one's parts.
-  <throughput name=busiest_unit parts="sm__throughput gpu__compute_memory_throughput busiest_atomic_unit" />
-  <counter name=busiest_atomic_unit per=slice unit=cycle each=l2_busiest_atomic_cycles peak=1 limiter="L2 atomics"
+  <throughput name=busiest_unit parts="sm__throughput gpu__compute_memory_throughput lts__busiest_atomic_cycles" />
+  <counter name=lts__busiest_atomic_cycles per=slice unit=cycle each=l2_busiest_atomic_cycles peak=1 limiter="L2 atomics"
            descr="Cycles that atomics took in the slice that had the most" />
 
   # rocprofiler's constants.
