@@ -56,7 +56,8 @@ void add_components(Row& row, const Energy& energy) {
 
 template <typename Whole>
 Whole whole_number(const nlohmann::json& value) {
-  if (!value.is_number_unsigned()) throw std::runtime_error("a sample has " + value.dump() + " for a count or an id");
+  if (!value.is_number_unsigned() || value.get<Whole>() != value)
+    throw std::runtime_error("a sample has " + value.dump() + " for a count or an id");
   return value.get<Whole>();
 }
 
@@ -103,33 +104,40 @@ std::string sample_json(const Sample& sample) {
   return std::move(text) + "]]";
 }
 
-SampleReader::SampleReader(const nlohmann::json& names) {
+void SampleReader::read(const nlohmann::json& row) {
+  Sample sample{samples_.empty() ? 0 : samples_.back().end_ns, row.at(0), {row.at(1), row.at(2)}};
+  const auto is_clock = [](double mhz) { return mhz >= ClockConfig::kMhz.min && mhz <= ClockConfig::kMhz.max; };
+  if (sample.span_ns() <= 0 || !is_clock(sample.clocks.core_mhz) || !is_clock(sample.clocks.memory_mhz)) {
+    throw std::runtime_error("the sample that ends at " + row[0].dump() + " ns has an impossible time or clock");
+  }
+  for (const nlohmann::json& kernel : row.at(3)) sample.running.push_back(whole_number<KernelId>(kernel));
+  for (auto part = row.begin() + 4; part != row.end(); ++part) {
+    const auto kernel = whole_number<KernelId>(part->at(0));
+    for (std::size_t i = 1; i < part->size(); i += 2) {
+      const auto position = whole_number<std::uint16_t>(part->at(i));
+      sample.counts.push_back({kernel, Counter{position}, whole_number<std::uint64_t>(part->at(i + 1))});
+    }
+  }
+  samples_.push_back(std::move(sample));
+}
+
+std::vector<Sample> SampleReader::finish(const nlohmann::json& names) {
+  std::vector<Counter> counters;
   for (const nlohmann::json& name : names) {
     const std::optional<Counter> counter = counter_named(name.get<std::string>());
     if (!counter || static_cast<std::size_t>(*counter) >= kScalarCounterCount) {
       throw std::runtime_error("sample_counters has the unknown counter " + name.dump());
     }
-    counters_.push_back(*counter);
+    counters.push_back(*counter);
   }
-}
-
-Sample SampleReader::read(const nlohmann::json& row) {
-  Sample sample{time_ns_, row.at(0), {row.at(1), row.at(2)}};
-  const auto is_clock = [](double mhz) { return mhz >= ClockConfig::kMhz.min && mhz <= ClockConfig::kMhz.max; };
-  if (sample.span_ns() <= 0 || !is_clock(sample.clocks.core_mhz) || !is_clock(sample.clocks.memory_mhz)) {
-    throw std::runtime_error("the sample that ends at " + row[0].dump() + " ns has an impossible time or clock");
-  }
-  time_ns_ = sample.end_ns;
-  for (const nlohmann::json& kernel : row.at(3)) sample.running.push_back(whole_number<KernelId>(kernel));
-  for (auto part = row.begin() + 4; part != row.end(); ++part) {
-    const auto kernel = whole_number<KernelId>(part->at(0));
-    for (std::size_t i = 1; i < part->size(); i += 2) {
-      const auto position = whole_number<std::size_t>(part->at(i));
-      if (position >= counters_.size()) throw std::runtime_error("a sample has a counter beyond sample_counters");
-      sample.counts.push_back({kernel, counters_[position], whole_number<std::uint64_t>(part->at(i + 1))});
+  for (Sample& sample : samples_) {
+    for (Count& count : sample.counts) {
+      const auto position = static_cast<std::size_t>(count.counter);
+      if (position >= counters.size()) throw std::runtime_error("a sample has a counter beyond sample_counters");
+      count.counter = counters[position];
     }
   }
-  return sample;
+  return std::move(samples_);
 }
 
 }  // namespace warpline

@@ -23,13 +23,12 @@ std::string sample_json(const Sample& sample);
 /// Takes the rows of `samples`, in order. Throws if one is damaged.
 class SampleReader {
  public:
-  /// `names` is `sample_counters`.
-  explicit SampleReader(const nlohmann::json& names);
-  Sample read(const nlohmann::json& row);
+  void read(const nlohmann::json& row);
+  /// `names` is `sample_counters`, which a tool may have saved after the rows.
+  std::vector<Sample> finish(const nlohmann::json& names);
 
  private:
-  std::vector<Counter> counters_;
-  double time_ns_ = 0;
+  std::vector<Sample> samples_;  // With positions in place of counters.
 };
 
 }  // namespace warpline

@@ -42,6 +42,7 @@ void set_keys(ParameterTable& table, const std::string& prefix, const json& sect
 RunSettings read_settings(const json& head) {
   RunSettings settings;
   if (head.at("mode") == mode_name(Mode::functional)) settings.mode = Mode::functional;
+  if (head["mode"] != mode_name(settings.mode)) throw std::runtime_error("unknown mode " + head["mode"].dump());
   ParameterTable table(settings.gpu);
   set_keys(table, "", head.at("gpu"));
   settings.gpu.validate();
@@ -109,7 +110,7 @@ class Reader {
     report.marks = std::move(marks_);
     report.transfers = std::move(transfers_);
     report.api_calls = std::move(api_calls_);
-    report.samples = std::move(samples_);
+    report.samples = samples_.finish(head.value("sample_counters", json::array()));
     price(report);
     for (const NamedRange& range : report.ranges) std::ignore = report.usage_of(range);  // Checks its kernels.
     return report;
@@ -135,12 +136,11 @@ class Reader {
     using Event = json::parse_event_t;
     if (depth == 1 && event == Event::key) field_ = value;
     if (depth == 1 && event == Event::value && field_ == "format") check_format(value);
-    if (depth == 1 && event == Event::array_end && field_ == "sample_counters") sample_reader_ = SampleReader(value);
     if (depth != 2 || (event != Event::object_end && event != Event::array_end)) return true;
     if (field_ == "kernels") {
       take_kernel(value);
     } else if (field_ == "samples") {
-      samples_.push_back(sample_reader_.read(value));
+      samples_.read(value);
     } else if (field_ == "functions") {
       functions_.push_back(read_function(value));
     } else if (field_ == "ranges") {
@@ -175,8 +175,7 @@ class Reader {
   std::string field_;
   std::bitset<kCounterCount> stored_counters_ = std::bitset<kCounterCount>().set();
   std::deque<KernelResult> kernels_;
-  SampleReader sample_reader_{json::array()};
-  std::vector<Sample> samples_;
+  SampleReader samples_;
   std::vector<FunctionProfile> functions_;
   std::vector<NamedRange> ranges_;
   std::vector<Annotation> marks_;

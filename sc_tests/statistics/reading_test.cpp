@@ -43,7 +43,10 @@ TEST_F(Reading, ARecordIsWrittenAgainAsItWas) {
 TEST_F(Reading, ItMayHaveBeenSavedByAnotherTool) {
   expect_ending("warpline run --out out -- counted", 0);
   std::string saved = "\xEF\xBB\xBF";
-  for (const char c : report().dump(4)) saved += c == '\n' ? "\r\n" : std::string(1, c);  // With its keys sorted.
+  const json fields = report();
+  nlohmann::ordered_json backwards;
+  for (auto field = fields.rbegin(); field != fields.rend(); ++field) backwards[field.key()] = *field;
+  for (const char c : backwards.dump(4)) saved += c == '\n' ? "\r\n" : std::string(1, c);
   folder.write("saved.json", saved);
   EXPECT_EQ(written_again("saved.json"), written_again("out"));
 }
@@ -56,6 +59,7 @@ TEST_F(Reading, ADamagedOneIsRefusedWithTheCause) {
     return complaint(changed.dump());
   };
   EXPECT_THAT(with("/format", 2), HasSubstr("its format is 2"));
+  EXPECT_THAT(with("/mode", "Timed"), HasSubstr("unknown mode"));
   EXPECT_THAT(with("/gpu/sm/count", 0), HasSubstr("sm.count"));
   EXPECT_THAT(with("/kernels/1/id", 1), HasSubstr("order"));
   EXPECT_THAT(with("/kernels/0/counters/nonsense", 1), HasSubstr("unknown counter nonsense"));

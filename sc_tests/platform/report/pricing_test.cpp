@@ -124,15 +124,21 @@ TEST_F(PricingTest, ARunCanBePricedAgainEvenIfPowerWasOff) {
 
 TEST_F(PricingTest, SamplesSurviveJson) {
   record_process();
-  SampleReader reader{json(kScalarCounterNames)};
-  for (const Sample& written : report().samples) {
-    EXPECT_THAT(
-        reader.read(json::parse(sample_json(written))),
-        FieldsAre(written.start_ns, written.end_ns, FieldsAre(1000, 877), written.running, written.counts, testing::_));
+  const json names(kScalarCounterNames);
+  const std::vector<Sample> written = report().samples;
+  SampleReader reader;
+  for (const Sample& sample : written) reader.read(json::parse(sample_json(sample)));
+  const std::vector<Sample> read = SampleReader(reader).finish(names);
+  ASSERT_EQ(read.size(), written.size());
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    const Sample& want = written[i];
+    EXPECT_THAT(read[i],
+                FieldsAre(want.start_ns, want.end_ns, FieldsAre(1000, 877), want.running, want.counts, testing::_));
   }
   for (const char* row : {"[1,1000,877,[]]", "[9e9,0,877,[]]", "[9e9,1000]", "[9e9,1000,877,[],[1,999,1]]",
                           "[9e9,1000,877,[],[1,2,-1]]", "[9e9,1000,877,[],[1,2]]", "[9e9,1000,877,[],7]", "{}"}) {
-    EXPECT_ANY_THROW(SampleReader(reader).read(json::parse(row))) << row;
+    SampleReader further = reader;
+    EXPECT_ANY_THROW((further.read(json::parse(row)), further.finish(names))) << row;
   }
 }
 
