@@ -33,7 +33,7 @@
     <counter name=lts__t_requests{of} unit=request expr=lts_{name}_requests peak="greatest(l2_sectors_per_cycle, 1)"
              descr="Requests of {what}" />
     <group unit=sector peak=l2_sectors_per_cycle>
-      <counter name=lts__t_sectors{of} expr=lts_{name}_sectors descr="Sectors of {what}" />
+      <counter name=lts__t_sectors{of} expr=lts_{name}_sectors limiter="L2 bandwidth" descr="Sectors of {what}" />
       <counter name=lts__t_sectors{of}_lookup_hit expr="lts_{name}_sectors - lts_{name}_missed"
                descr="Sectors of {what} that hit" />
       <counter name=lts__t_sectors{of}_lookup_miss expr=lts_{name}_missed listed={misses}

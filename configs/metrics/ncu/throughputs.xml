@@ -31,7 +31,8 @@
             parts="gpu__compute_memory_access_throughput gpu__compute_memory_request_throughput"
             descr="The busiest part of the memory system" />
 <throughput name=gpu__compute_memory_access_throughput
-            parts="l1tex__data_pipe_lsu_wavefronts l1tex__t_sectors lts__t_sectors lts__d_atomic_input_cycles_active"
+            parts="l1tex__data_pipe_lsu_wavefronts l1tex__t_sectors lts__t_sectors lts__d_sectors
+                   lts__d_atomic_input_cycles_active"
             descr="The busiest of the caches' arrays" />
 <throughput name=gpu__compute_memory_request_throughput
             parts="l1tex__lsuin_requests l1tex__texin_sm2tex_req_cycles_active l1tex__m_l1tex2xbar_req_cycles_active

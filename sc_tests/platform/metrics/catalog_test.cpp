@@ -218,6 +218,7 @@ TEST_F(Catalog, ThroughputsMatchAnRtx3090) {
   EXPECT_EQ(limiter.of(activity).value().unit, "FP64 unit");
   EXPECT_NEAR(limiter.of(activity).value().percent, 100, 0.01);
   EXPECT_FALSE(limiter.of({}));
+  EXPECT_THAT(limiter.units(), testing::Each(testing::Not(testing::HasSubstr("__")))) << "each is named in words";
 }
 
 TEST_F(Catalog, RequestsExpandAsInNsightCompute) {
