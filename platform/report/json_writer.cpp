@@ -31,9 +31,9 @@ void remove_nulls(Json& value) {
   }
 }
 
-std::string dump(Json value, int indent = -1) {
+std::string dump(Json value) {
   remove_nulls(value);
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return value.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
 Json gpu_object(GpuConfig gpu) {
@@ -83,7 +83,7 @@ void write_array(std::ostream& out, const char* name, const auto& items, const a
 }  // namespace
 
 void write_json(const Report& report, std::ostream& out) {
-  const std::string head = dump(run_object(report), 2);
+  const std::string head = dump(run_object(report));
   out << head.substr(0, head.rfind('\n'));  // Leaves the object open.
   write_array(out, "kernels", report.kernels, [&](const auto& kernel) { return kernel_json(report, kernel); });
   write_array(out, "streams", report.streams,

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "warpline/config/config_changes.h"
 #include "warpline/config/config_file.h"
-#include "warpline/config/parameter_table.h"
 #include "warpline/power/energy_model.h"
 
 namespace warpline {
@@ -44,14 +44,10 @@ bool only_sets_prices(std::string_view key) {
          key != "power.cap_w";
 }
 
-void require_same_simulation(GpuConfig before, GpuConfig after) {
-  const ParameterTable old_values(before);
-  const ParameterTable new_values(after);
-  for (std::size_t i = 0; i < old_values.all().size(); ++i) {
-    const Parameter& parameter = new_values.all()[i];
-    if (only_sets_prices(parameter.key) || value_text(parameter) == value_text(old_values.all()[i])) continue;
-    throw ConfigError(
-        fmt::format("{} cannot change without a new run: only the energy table's keys can", parameter.key));
+void require_same_simulation(const GpuConfig& before, const GpuConfig& after) {
+  for (const ConfigChange& change : config_changes(before, after)) {
+    if (only_sets_prices(change.key)) continue;
+    throw ConfigError(fmt::format("{} cannot change without a new run: only the energy table's keys can", change.key));
   }
 }
 

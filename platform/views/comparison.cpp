@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "warpline/config/parameter_table.h"
+#include "warpline/config/config_changes.h"
 #include "warpline/report/text_table.h"
 #include "warpline/report/wording.h"
 #include "warpline/views/change.h"
@@ -94,14 +94,9 @@ class Comparison {
   }
 
   void write_config() const {
-    GpuConfig old_gpu = before_.settings.gpu;
-    GpuConfig new_gpu = after_.settings.gpu;
-    const ParameterTable old_values(old_gpu);
-    const ParameterTable new_values(new_gpu);
     TextTable table{{"config", "A", "B"}};
-    for (std::size_t i = 0; i < old_values.all().size(); ++i) {
-      std::vector row{old_values.all()[i].key, value_text(old_values.all()[i]), value_text(new_values.all()[i])};
-      if (row[1] != row[2]) table.push_back(std::move(row));
+    for (const ConfigChange& change : config_changes(before_.settings.gpu, after_.settings.gpu)) {
+      table.push_back({change.key, change.before, change.after});
     }
     if (table.size() == 1) {
       out_ << "\nThe configs are the same.\n";
