@@ -89,6 +89,7 @@ class Dispatcher::SmPort final : public BlockSource {
     Job::Presence& presence = job.on_sm[index_];
     if (presence.blocks++ == 0) presence.since = now;
     owner_.chip_.ledger.count(job.id, index_, Counter::blocks_launched, 1);
+    ++owner_.milestones_;
     show_held();
     socket(job.run.mode)->start_block(job, job.dealt++);
   }
@@ -196,6 +197,20 @@ std::vector<BlockCounts> Dispatcher::block_counts() const {
   return counts;
 }
 
+std::vector<SeenBlock> Dispatcher::lasting_blocks() {
+  const Cycle now = clock().now();
+  if (running_ == 0 || now < held_until_ ||
+      std::ranges::any_of(jobs_, [now](const Job& job) { return now <= job.due; }))
+    return {};
+  std::uint64_t resident = 0;
+  for (const Job& job : jobs_) resident += job.dealt - job.drained;
+  std::vector<SeenBlock> blocks;
+  blocks.reserve(resident);
+  for (const auto& sm : sms_) sm->socket(running_mode_)->show_blocks(blocks);
+  if (blocks.size() != resident) blocks.clear();
+  return blocks;
+}
+
 void Dispatcher::abort() {
   chip_.catch_up();
   for (const auto& sm : sms_) sm->abort();
@@ -226,6 +241,7 @@ void Dispatcher::accrue() {
 
 // With no jobs_, sms_ hold nothing, and nothing is waiting_, ending_ or running_ in running_mode_. Nor is any
 // held_until_ by one of holding_urgency_. sampler_ keeps its own, and so does a placement_ that has any.
+// Only changes of milestones_ matter.
 void Dispatcher::keep_state(const State& state) {
   keep_wakes(state);
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
@@ -317,6 +333,7 @@ void Dispatcher::start(Job& job, Cycle now) {
 }
 
 void Dispatcher::count_drained(Job& job, std::uint64_t blocks) {
+  ++milestones_;
   job.drained += blocks;
   if (job.drained == job.blocks) end_at(job, clock().now() + config_.kernel_end_cycles);
 }

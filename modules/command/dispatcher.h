@@ -65,6 +65,10 @@ class Dispatcher final : public sc_core::sc_module, public Accrual, private Cloc
   [[nodiscard]] std::size_t callers() const;
   /// For each kernel that is running.
   [[nodiscard]] std::vector<BlockCounts> block_counts() const;
+  /// It changes whenever a block starts or ends.
+  [[nodiscard]] std::uint64_t milestones() const { return milestones_; }
+  /// All resident blocks, or none if some kernel or block is about to start or end.
+  [[nodiscard]] std::vector<SeenBlock> lasting_blocks();
   /// Drops every kernel. The threads that wait for them are never woken.
   void abort();
   /// Counts the active cycles of the SMs that still hold blocks.
@@ -104,6 +108,7 @@ class Dispatcher final : public sc_core::sc_module, public Accrual, private Cloc
   std::deque<Job*> ending_;
   unsigned running_ = 0;
   Mode running_mode_ = Mode::timed;
+  std::uint64_t milestones_ = 0;
 
   Sampler* sampler_ = nullptr;
   // Had its skipped blocks been timed, a kernel of this urgency would be dealing until then.

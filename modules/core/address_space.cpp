@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "warpline/core/types.h"
+#include "warpline/isa/digest.h"
 
 namespace warpline {
 namespace {
@@ -76,6 +77,12 @@ void AddressSpace::move(std::uint64_t address, std::byte* data, isa::Mirror* mir
   region.data = data;
   mirrors_ += (mirror != nullptr ? 1 : 0) - (region.mirror != nullptr ? 1 : 0);
   region.mirror = mirror;
+}
+
+std::uint64_t AddressSpace::digest() const {
+  isa::Digest digest;
+  for (const auto& [address, region] : regions_) digest.add_bytes({region.data, region.size});
+  return digest.value();
 }
 
 std::optional<isa::Region> AddressSpace::nearest(std::uint64_t address) const {

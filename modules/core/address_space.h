@@ -41,6 +41,9 @@ class AddressSpace {
   [[nodiscard]] std::optional<isa::Region> nearest(std::uint64_t address) const;
   [[nodiscard]] const std::uint64_t& epoch() const { return epoch_; }
 
+  /// Of the data in all regions.
+  [[nodiscard]] std::uint64_t digest() const;
+
   [[nodiscard]] bool has_mirrors() const { return mirrors_ != 0; }
 
   /// Whether its data is in the GPU's own store.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <systemc>
 #include <tlm>
+#include <vector>
 
 #include "warpline/core/occupancy.h"
 #include "warpline/core/types.h"
@@ -27,6 +28,12 @@ struct Launch {
   std::shared_ptr<Pace> pace = nullptr;  // What functional SMs have learnt of it.
 };
 
+/// A block that is executing, for someone who looks for a hang.
+struct SeenBlock {
+  const isa::Block* code;
+  isa::WarpMask* stepped;  // The warps that have executed a run since that someone cleared it.
+};
+
 /// The forward path: an SM.
 class BlockRunner : public virtual sc_core::sc_interface {
  public:
@@ -36,6 +43,8 @@ class BlockRunner : public virtual sc_core::sc_interface {
   virtual void start_block(Launch& launch, std::uint64_t index) = 0;
   /// Drops every block, and reports nothing more about them.
   virtual void abort() = 0;
+  /// Adds those that have begun to execute and have not finished.
+  virtual void show_blocks(std::vector<SeenBlock>& /*blocks*/) {}
 };
 
 /// The backward path: the dispatcher. Each block exits and then drains.

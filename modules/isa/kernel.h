@@ -77,6 +77,19 @@ struct Step {
   RareEvents rare;
 };
 
+/// A warp at one moment.
+struct Glimpse {
+  std::uint64_t digest = 0;  // Of all that its future depends on, but for global memory and barriers.
+  bool can_run = false;
+  bool has_exited = false;
+};
+
+/// For a message about a warp that is stuck.
+struct Whereabouts {
+  std::string thread;  // One of its own, with its block and kernel.
+  std::string doing;
+};
+
 /// A resident thread block.
 class Block {
  public:
@@ -88,6 +101,10 @@ class Block {
   /// Whether the warp's next run, which is ordered, acts on anything that other SMs can see. Such a run must execute
   /// with no StoreBuffer. If so, this fills in its instructions, lanes and access, and changes nothing. Throws Fault.
   [[nodiscard]] virtual bool foresee(unsigned /*warp*/, Step& /*step*/) { return false; }
+  /// By warp. Empty if the block cannot hang.
+  [[nodiscard]] virtual std::vector<Glimpse> glimpse() const { return {}; }
+  /// Of a warp that has not exited.
+  [[nodiscard]] virtual Whereabouts whereabouts(unsigned /*warp*/) const { return {}; }
 };
 
 /// One launch of a kernel. It outlives its blocks, which different host threads may start and step at once.

@@ -15,6 +15,7 @@ namespace warpline {
 class AwaitedData {
  public:
   [[nodiscard]] isa::WarpMask waiting() const { return waiting_; }
+  [[nodiscard]] isa::WarpMask& stepped() { return stepped_; }
   void stop_waiting(unsigned warp) { waiting_ &= ~bit(warp); }
   /// Those whose data has come stop waiting, and are returned.
   isa::WarpMask take_arrived() {
@@ -32,6 +33,7 @@ class AwaitedData {
       } else {
         retry(code, warp, step);
       }
+      stepped_ |= bit(warp);
       return true;
     } catch (isa::Absent& absent) {
       step.rare = {};
@@ -58,6 +60,7 @@ class AwaitedData {
 
   isa::WarpMask waiting_ = 0;
   isa::WarpMask to_retry_ = 0;
+  isa::WarpMask stepped_ = 0;                               // See SeenBlock.
   std::vector<std::shared_ptr<isa::Delivery>> deliveries_;  // By warp.
 };
 

@@ -34,6 +34,12 @@ void FunctionalSm::abort() {
   sleepers_.clear();
 }
 
+void FunctionalSm::show_blocks(std::vector<SeenBlock>& blocks) {
+  for (Resident& block : blocks_) {
+    if (block.code) blocks.push_back({block.code.get(), &block.awaited.stepped()});
+  }
+}
+
 void FunctionalSm::data_arrived() {
   has_new_data_ = true;
   wake_at(turn_end_);

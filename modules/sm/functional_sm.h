@@ -24,6 +24,7 @@ class FunctionalSm final : public sc_core::sc_module, public BlockRunner, privat
 
   void start_block(Launch& launch, std::uint64_t index) override;
   void abort() override;
+  void show_blocks(std::vector<SeenBlock>& blocks) override;
   void keep_state(const State& state);
 
  private:

@@ -90,6 +90,12 @@ void Sm::abort() {
   alarm_.set_no_later_than(std::max(load_store_.next_write_back(), island_.chip.cycle() + 1));
 }
 
+void Sm::show_blocks(std::vector<SeenBlock>& blocks) {
+  for (ResidentBlock& block : blocks_) {
+    if (block.code) blocks.push_back({block.code.get(), &block.awaited.stepped()});
+  }
+}
+
 [[gnu::flatten]] void Sm::tick(Cycle now) {
   if (!alarm_.ring(now) || messenger_.has_fault()) return;
   if (now - prefetched_ >= kCyclesToGoCold) {

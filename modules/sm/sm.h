@@ -34,6 +34,7 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked,
 
   void start_block(Launch& launch, std::uint64_t index) override;
   void abort() override;
+  void show_blocks(std::vector<SeenBlock>& blocks) override;
   void keep_state(const State& state);
 
  private:

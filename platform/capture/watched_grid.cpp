@@ -39,6 +39,8 @@ class WatchedBlock final : public isa::Block {
 
   [[nodiscard]] const isa::Instruction& next(unsigned warp) const override { return block_->next(warp); }
   [[nodiscard]] bool foresee(unsigned warp, isa::Step& step) override { return block_->foresee(warp, step); }
+  [[nodiscard]] std::vector<isa::Glimpse> glimpse() const override { return block_->glimpse(); }
+  [[nodiscard]] isa::Whereabouts whereabouts(unsigned warp) const override { return block_->whereabouts(warp); }
 
   void step(unsigned warp, isa::Step& step) override {
     const bool lands = step.stores == nullptr && look_ahead(warp);

@@ -9,6 +9,8 @@ void HostConfig::declare(Parameters parameters) {
   parameters.add("launch_call_ns", launch_call_ns, "ns", {0, 1e9}, "What a call that launches a kernel takes more.");
   parameters.add("watchdog_ms", watchdog_ms, "ms", {0, 1e6},
                  "Real time without an API call before the GPU runs for a host that may be polling. 0 is never.");
+  parameters.add("stops_hangs", stops_hangs,
+                 "Whether kernels that spin on memory that nothing can change are stopped.");
 }
 
 PoweredShape GpuConfig::powered_shape() const {

@@ -19,6 +19,7 @@ struct HostConfig {
   double api_call_ns = 1000;  // Simulated time that each call into the driver takes.
   double launch_call_ns = 0;
   std::uint32_t watchdog_ms = 500;
+  bool stops_hangs = true;
 
   void declare(Parameters parameters);
 };

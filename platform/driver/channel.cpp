@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "warpline/driver/hang_finder.h"
 #include "warpline/driver/host.h"
 #include "warpline/driver/host_threads.h"
 #include "warpline/driver/listener.h"
@@ -86,12 +87,26 @@ void Channel::advance(Time duration) {
 void Channel::await_progress() { await_progress(kSlice); }
 
 void Channel::wait_for(const Timestamp& timestamp) {
-  for (flush_printed(); !*timestamp && await_progress(kSlice); flush_printed()) around_.turnstile.step_aside();
+  around_.hangs.begin_wait();
+  for (flush_printed(); !*timestamp; flush_printed()) {
+    stop_if_hung();
+    if (!await_progress(around_.hangs.interval())) return;
+    around_.turnstile.step_aside();
+  }
 }
 
 void Channel::wait_for_room(PacketRing& ring) {
-  // No interrupt announces room, and a long sleep would keep the host from its other streams.
-  while (!ring.has_room() && await_progress(kSlice / 4)) around_.turnstile.step_aside();
+  around_.hangs.begin_wait();
+  while (!ring.has_room()) {
+    stop_if_hung();
+    // No interrupt announces room, and a long sleep would keep the host from its other streams.
+    if (!await_progress(kSlice / 4)) return;
+    around_.turnstile.step_aside();
+  }
+}
+
+void Channel::stop_if_hung() {
+  if (const std::optional<std::string> hang = around_.hangs.look()) stop(Status::spin, *hang);
 }
 
 void Channel::flush_printed() {

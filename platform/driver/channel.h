@@ -14,6 +14,7 @@
 
 namespace warpline::driver {
 
+class HangFinder;
 class Listener;
 class Platform;
 class Turnstile;
@@ -27,6 +28,7 @@ struct Surroundings {
   Turnstile& turnstile;
   Watchdog& watchdog;
   HostThreads& threads;
+  HangFinder& hangs;
   std::optional<Cycle> max_cycles;
 };
 
@@ -49,7 +51,8 @@ class Channel {
   void advance(Time duration);
   /// Lets a little time pass, for a caller that expects the GPU to finish something.
   void await_progress();
-  /// These two let other threads take turns meanwhile. The first also hands over what kernels print.
+  /// These two let other threads take turns meanwhile, and stop a GPU that hangs. The first also hands over what
+  /// kernels print.
   void wait_for(const Timestamp& timestamp);
   void wait_for_room(PacketRing& ring);
   void flush_printed();
@@ -70,6 +73,7 @@ class Channel {
 
  private:
   bool await_progress(Time limit);
+  void stop_if_hung();
   void send();
   bool step(Time limit);
   Time time_to_cycle_bound();

@@ -10,6 +10,7 @@
 #include "warpline/driver/events.h"
 #include "warpline/driver/executables.h"
 #include "warpline/driver/graph_memory.h"
+#include "warpline/driver/hang_finder.h"
 #include "warpline/driver/host.h"
 #include "warpline/driver/host_threads.h"
 #include "warpline/driver/issuer.h"
@@ -33,7 +34,7 @@ struct Device::Context {
 
   Device& device;
   Channel channel{{*device.host_, *device.platform_, device.listener_, device.turnstile_, *device.watchdog_,
-                   *device.threads_, device.max_cycles_}};
+                   *device.threads_, *device.hangs_, device.max_cycles_}};
   Queues queues{channel};
   Events events;
   UserObjects user_objects{*device.threads_};
@@ -66,6 +67,9 @@ Device::Device(const GpuConfig& config, const GpuOptions& gpu_options, const Dev
       watchdog_(std::make_unique<Watchdog>(
           turnstile_, std::chrono::milliseconds{options.has_watchdog ? config.host.watchdog_ms : 0},
           [this] { return rescue(); })),
+      hangs_(std::make_unique<HangFinder>(
+          *platform_, config.host.stops_hangs,
+          [this] { return platform_->threads() + threads_->idle_count() + (watchdog_->has_thread() ? 1 : 0); })),
       context_(new_context()) {
   host_->on_failure = [this](const std::string& reason) {
     context_->channel.stop(Status::internal, "the simulation failed: " + reason);

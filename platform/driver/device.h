@@ -28,6 +28,7 @@ class Arrays;
 class Executables;
 class GraphMemory;
 class Graphs;
+class HangFinder;
 class HostThreads;
 class Limits;
 class Pools;
@@ -140,6 +141,7 @@ class Device {
   std::thread::id first_caller_;
   std::unique_ptr<HostThreads> threads_;
   std::unique_ptr<Watchdog> watchdog_;
+  std::unique_ptr<HangFinder> hangs_;
   std::unique_ptr<Context> context_;
 };
 

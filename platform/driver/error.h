@@ -35,6 +35,7 @@ enum class Status : std::uint8_t {
   assertion,
   stack_overflow,
   deadlock,
+  spin,
   cycle_bound,
   internal
 };

@@ -107,6 +107,11 @@ std::future<void> HostThreads::run(std::function<void()> function) {
   return done;
 }
 
+std::size_t HostThreads::idle_count() const {
+  const std::lock_guard lock(pool_->mutex);
+  return pool_->idle;
+}
+
 bool HostThreads::is_current() { return is_host_thread; }
 
 }  // namespace warpline::driver

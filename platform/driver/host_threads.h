@@ -20,6 +20,8 @@ class HostThreads {
   /// From now on, run() waits only for a moment.
   void lose_patience() { patient_ = false; }
 
+  /// The threads that have no function to run.
+  [[nodiscard]] std::size_t idle_count() const;
   /// Whether the caller is one of these threads.
   [[nodiscard]] static bool is_current();
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <systemc>
 
+#include "warpline/command/suspicion.h"
 #include "warpline/driver/host.h"
 #include "warpline/driver/host_memory.h"
 #include "warpline/driver/platform_library.h"
@@ -39,6 +40,13 @@ class Computer final : public sc_core::sc_module, public Platform {
   [[nodiscard]] bool is_still() const override {
     return !sc_core::sc_pending_activity() || (library_ && library_->is_quiet() && gpu_->is_at_rest());
   }
+
+  // A user's module may write to memory at any time.
+  [[nodiscard]] Suspicion look_for_hang(bool afresh) override {
+    return library_ ? Suspicion{} : gpu_->look_for_hang(afresh);
+  }
+
+  [[nodiscard]] unsigned threads() const override { return gpu_->threads(); }
 
   void end() override {
     if (!library_) return;

@@ -8,6 +8,7 @@ namespace warpline {
 struct GpuConfig;
 struct GpuOptions;
 struct PlatformChoice;
+struct Suspicion;
 }  // namespace warpline
 
 namespace warpline::driver {
@@ -23,6 +24,10 @@ class Platform {
   virtual void publish_results() = 0;
   /// Whether the GPU will do nothing more unless the host acts.
   [[nodiscard]] virtual bool is_still() const = 0;
+  /// Whether its kernels spin on what only the host could change. `afresh` says that the host may have acted.
+  [[nodiscard]] virtual Suspicion look_for_hang(bool afresh) = 0;
+  /// Passes the call to GpuModel::threads().
+  [[nodiscard]] virtual unsigned threads() const = 0;
   /// Lets a user's modules finish, and destroys them. If there were any, no time can pass afterwards.
   virtual void end() = 0;
 };

@@ -149,9 +149,10 @@ void Session::queued(const std::string& mangled_name, double threads) { launches
 
 void Session::stopped(const Error& error) {
   journal_->timed_calls(call_timer_->totals(Host::now()));
-  journal_->failed(failure_kind(error), error.what(), error.status() == Status::deadlock);
+  const bool spins = error.status() == Status::spin;
+  journal_->failed(failure_kind(error), error.what(), spins || error.status() == Status::deadlock);
   // A program that ignores errors could otherwise loop for ever on a result that never comes.
-  if (error.status() != Status::cycle_bound) return;
+  if (!spins && error.status() != Status::cycle_bound) return;
   close_traces();
   end_platform();
   exit_at_once(FailureKind::device);

@@ -29,7 +29,7 @@ inline FailureKind failure_kind(const Error& error) {
 }
 
 /// The device of a process that `warpline run` started, with all that it says going to the run's journal.
-/// Reaching the cycle bound ends the process.
+/// A spin, or reaching the cycle bound, ends the process.
 class Session final : private Listener {
  public:
   /// If the process was started any other way, or the GPU cannot be built, says so and exits.

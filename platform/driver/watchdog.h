@@ -23,6 +23,7 @@ class Watchdog {
   void arm();
   /// Ends the thread, and must come before destruction. The caller must not have a turn.
   void dismiss();
+  [[nodiscard]] bool has_thread() const { return thread_.joinable(); }
   /// A sign of life. Needs a turn.
   void feed() { meals_.store(meals_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
 

@@ -56,6 +56,7 @@ Code code_of(driver::Status status) {
     case Status::assertion:
       return 710;  // Assert
     case Status::deadlock:
+    case Status::spin:
     case Status::cycle_bound:
       return 702;  // LaunchTimeout
     case Status::internal:

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "warpline/command/command_processor.h"
+#include "warpline/command/spin_watch.h"
 #include "warpline/core/state.h"
 #include "warpline/gcn/gcn.h"
 #include "warpline/noc/routes.h"
@@ -153,6 +154,7 @@ struct GpuModel::Inside {
   std::shared_ptr<Tracer> tracer;
   Chip chip;
   CommandProcessor command;
+  SpinWatch spin_watch{command, chip.memory};
   std::optional<MemorySystem> memory;
   std::deque<Sm> sms;
   std::deque<FunctionalSm> functional_sms;
@@ -179,6 +181,10 @@ bool GpuModel::is_at_rest() const {
   const foreign::ForeignParts* parts = inside_->foreign_parts();
   return inside_->chip.wheel.is_idle() && inside_->command.is_waiting() && (parts == nullptr || parts->is_quiet());
 }
+
+Suspicion GpuModel::look_for_hang(bool afresh) { return inside_->spin_watch.look(afresh); }
+
+unsigned GpuModel::threads() const { return inside_->chip.windows.threads(); }
 
 void GpuModel::remove_parts() {
   if (foreign::ForeignParts* parts = inside_->foreign_parts()) parts->remove();

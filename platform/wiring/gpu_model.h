@@ -16,6 +16,7 @@ namespace warpline {
 class AddressSpace;
 class DeviceListener;
 class LaunchWatcher;
+struct Suspicion;
 class Tracer;
 
 struct GpuOptions {
@@ -61,6 +62,10 @@ class GpuModel final : public sc_core::sc_module {
 
   /// Whether nothing in it will happen until software acts, whatever clocks a user's modules keep running.
   [[nodiscard]] bool is_at_rest() const;
+  /// As SpinWatch::look().
+  [[nodiscard]] Suspicion look_for_hang(bool afresh);
+  /// The threads that simulate, the caller's included.
+  [[nodiscard]] unsigned threads() const;
   /// Destroys a user's modules, after which the simulation cannot go on.
   void remove_parts();
 

@@ -13,7 +13,8 @@ target_compile_definitions(hip_tests PRIVATE
 
 warpline_hip_program(hip_api api.hip -O2 -Wno-deprecated-declarations)
 warpline_hip_program(hip_module.co module.hip -O2 --genco)
-add_dependencies(hip_tests hip_api_program hip_module.co_program)
+warpline_hip_program(hip_spins ../platform/cuda/spins.cu -O2 -I${CMAKE_CURRENT_SOURCE_DIR}/../workloads/hip)
+add_dependencies(hip_tests hip_api_program hip_module.co_program hip_spins_program)
 
 add_custom_target(hip_workloads)  # The optimised ones, for scripts/bench.
 file(GLOB sources CONFIGURE_DEPENDS ../workloads/*.cu)

@@ -18,6 +18,16 @@ class Hip : public ShellTest {
   }
 };
 
+TEST_F(Hip, OnlyAKernelThatCanNeverEndIsStopped) {
+  for (const char* mode : {"--mode functional ", "--mode timed "}) {
+    expect_ending(kRun + mode + "hip_spins flag", 3, {"the GPU hangs", "await_flag", "flat_load_dword"});
+    expect_ending(kRun + mode + "hip_spins shared_flag", 3, {"the GPU hangs", "waits at the barrier"});
+    for (const char* name : {"time_limit", "other_stream", "memory_alone"}) {
+      expect_ending(kRun + mode + "hip_spins " + name, 0);
+    }
+  }
+}
+
 class HipWorkload : public Hip, public testing::WithParamInterface<std::string> {};
 
 // No size is a multiple of a wavefront.

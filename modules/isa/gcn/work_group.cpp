@@ -4,9 +4,11 @@
 
 #include <utility>
 
+#include "warpline/isa/digest.h"
 #include "warpline/isa/lane_access.h"
 #include "warpline/isa/run_tally.h"
 #include "warpline/isa/store_buffer.h"
+#include "warpline/isa/stuck_warps.h"
 
 namespace warpline::gcn {
 namespace {
@@ -35,6 +37,16 @@ std::string message_of(const Context& context, const Op& op, unsigned lane, std:
   const std::string thread = isa::describe_thread(launch.program.info.name, context.group.position,
                                                   launch.thread_index(context.wave_index, lane));
   return fmt::format("{}: {} {}", thread, launch.program.describe(op), what);
+}
+
+/// In the innermost loop around `op` that has one; or null.
+const Op* poll_around(const Op& op, std::span<const Op> code) {
+  for (const Op& branch : code.subspan(&op - code.data())) {
+    if (branch.target == nullptr || branch.target > &op) continue;
+    const Op* poll = std::find_if(branch.target, &branch, [](const Op& other) { return isa::may_poll(*other.timing); });
+    if (poll != &branch) return poll;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -74,6 +86,31 @@ bool WorkGroup::foresee(unsigned wave_index, isa::Step& step) {
   return step.access.lanes_in(isa::Space::global) != 0;
 }
 
+std::vector<isa::Glimpse> WorkGroup::glimpse() const {
+  isa::Digest common;
+  common.add(clock_uses_).add_bytes(std::as_bytes(std::span(storage_.rows)).first(launch.lds_bytes()));
+  std::vector<isa::Glimpse> glimpses;
+  for (const Wave& wave : storage_.waves) {
+    const isa::WarpMask own = isa::WarpMask{1} << glimpses.size();
+    isa::Digest digest = common;
+    digest.add(wave.scalars, wave.scc, wave.mode, wave.next).add_bytes(std::as_bytes(wave.vectors));
+    digest.add_bytes(std::as_bytes(std::span(storage_.own[glimpses.size()].scratch)));
+    glimpses.push_back({digest.value(), (live_ & ~at_barrier_ & own) != 0, (live_ & own) == 0});
+  }
+  return glimpses;
+}
+
+isa::Whereabouts WorkGroup::whereabouts(unsigned wave_index) const {
+  const Wave& wave = storage_.waves[wave_index];
+  const Program& program = launch.program;
+  const std::string thread =
+      isa::describe_thread(program.info.name, position, launch.thread_index(wave_index, first_lane(wave.exec())));
+  if ((at_barrier_ >> wave_index & 1) != 0)
+    return {thread, "waits at the barrier before " + program.describe(*wave.next)};
+  if (const Op* poll = poll_around(*wave.next, program.ops())) return {thread, "polls with " + program.describe(*poll)};
+  return {thread, "loops through " + program.describe(*wave.next)};
+}
+
 Hostcall& WorkGroup::hostcall(unsigned wave) {
   std::unique_ptr<Hostcall>& own = storage_.own[wave].hostcall;
   if (own == nullptr) own = std::make_unique<Hostcall>();
@@ -98,6 +135,7 @@ void WorkGroup::release_if_complete(Context& context) {
 }
 
 const isa::Timepiece& time_of(const Context& context) {
+  context.group.note_use_of_clock();
   return context.step.timepiece != nullptr ? *context.step.timepiece : context.group.launch.environment;
 }
 

@@ -18,6 +18,10 @@ class WorkGroup final : public isa::Block {
   }
   void step(unsigned wave_index, isa::Step& step) override;
   [[nodiscard]] bool foresee(unsigned wave_index, isa::Step& step) override;
+  [[nodiscard]] std::vector<isa::Glimpse> glimpse() const override;
+  [[nodiscard]] isa::Whereabouts whereabouts(unsigned wave_index) const override;
+  /// A loop that reads it may end though no register or byte of memory shows it coming.
+  void note_use_of_clock() { ++clock_uses_; }
 
   [[nodiscard]] std::byte* lds() { return reinterpret_cast<std::byte*>(storage_.rows.data()); }
   /// The wavefront's scratch memory, with at least these bytes of each thread.
@@ -37,6 +41,7 @@ class WorkGroup final : public isa::Block {
   GroupStorage storage_;
   isa::WarpMask live_;
   isa::WarpMask at_barrier_ = 0;
+  unsigned clock_uses_ = 0;
 };
 
 /// The time of the SM that executes the step.

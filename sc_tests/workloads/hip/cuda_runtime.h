@@ -1,4 +1,4 @@
-// Stands in for CUDA's header, so that hipcc builds the ten workloads from the same sources.
+// Stands in for CUDA's header, so that hipcc builds the ten workloads and some tests from the same sources.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -11,6 +11,7 @@
 #define cudaEventRecord hipEventRecord
 #define cudaFree hipFree
 #define cudaFreeHost hipHostFree
+#define cudaGetErrorName hipGetErrorName
 #define cudaGetErrorString hipGetErrorString
 #define cudaGetLastError hipGetLastError
 #define cudaMalloc hipMalloc
@@ -21,8 +22,10 @@
 #define cudaMemcpyHostToDevice hipMemcpyHostToDevice
 #define cudaMemset hipMemset
 #define cudaStream_t hipStream_t
+#define cudaStreamAddCallback hipStreamAddCallback
 #define cudaStreamCreate hipStreamCreate
 #define cudaStreamDestroy hipStreamDestroy
+#define cudaStreamSynchronize hipStreamSynchronize
 #define cudaStreamWaitEvent hipStreamWaitEvent
 #define cudaSuccess hipSuccess
 

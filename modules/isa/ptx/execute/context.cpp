@@ -4,21 +4,13 @@
 
 #include <utility>
 
-#include "warpline/isa/lane_access.h"
 #include "warpline/isa/store_buffer.h"
 #include "warpline/ptx/execute/thread_block.h"
 
 namespace warpline::ptx {
 
 std::string Context::describe(const Op& op, unsigned lane) const {
-  const Program& program = launch.program();
-  const Origin& origin = program.origins[op.origin];
-  const auto thread = [&](unsigned axis) { return launch.thread_index(warp_index, axis)[lane]; };
-  const std::string source =
-      origin.source_line == 0 ? "" : fmt::format(" ({}:{})", origin.source_file, origin.source_line);
-  return fmt::format("{}: '{}' at {}:{}{}",
-                     isa::describe_thread(program.info.name, block.position(), {thread(0), thread(1), thread(2)}),
-                     origin.text_on_one_line(), program.file_name, origin.line, source);
+  return fmt::format("{}: {}", block.describe_thread(warp_index, lane), launch.program().describe(op.origin));
 }
 
 bool Context::has_warned() const { return launch.program().has_warned; }

@@ -1,5 +1,7 @@
 #include "warpline/ptx/execute/program.h"
 
+#include <fmt/core.h>
+
 namespace warpline::ptx {
 
 std::string Origin::text_on_one_line() const {
@@ -12,6 +14,12 @@ std::string Origin::text_on_one_line() const {
     }
   }
   return one_line;
+}
+
+std::string Program::describe(std::uint32_t origin) const {
+  const Origin& at = origins[origin];
+  const std::string source = at.source_line == 0 ? "" : fmt::format(" ({}:{})", at.source_file, at.source_line);
+  return fmt::format("'{}' at {}:{}{}", at.text_on_one_line(), file_name, at.line, source);
 }
 
 }  // namespace warpline::ptx

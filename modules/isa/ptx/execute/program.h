@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -108,8 +109,9 @@ struct alignas(64) Op {
   // Guards, rounding modes and shortcuts are handlers that wrap the operation's own.
   Guard guard;
   Handler guarded = nullptr;
-  Handler wrapped = nullptr;  // By a rounding mode or a shortcut.
-  std::uint32_t origin = 0;   // Index into Program::origins.
+  Handler wrapped = nullptr;   // By a rounding mode or a shortcut.
+  std::uint32_t origin = 0;    // Index into Program::origins.
+  bool only_computes = false;  // Its results depend on its sources alone, and it has no other effect.
 
   // All the operands, for an operation that may have more than `in` and `out` hold.
   const Slot* operands = nullptr;
@@ -176,6 +178,7 @@ struct Origin {
   [[nodiscard]] std::string text_on_one_line() const;
 };
 
+class LoopState;
 class SourceMap;
 enum class SimdPath;
 
@@ -192,7 +195,8 @@ struct Program {
   std::vector<Run> runs;  // The first is the entry. They point into the other vectors.
   std::vector<Constant> constants;
   std::uint32_t sites = 0;
-  std::uint32_t warp_bytes = 0;            // Of Bank::warp: predicates, then rows.
+  std::uint32_t warp_bytes = 0;  // Of Bank::warp: predicates, then rows.
+  std::uint32_t predicate_bytes = 0;
   std::vector<Slot> undefined_rows;        // May be read before they are written, and so start as zeros.
   std::vector<Slot> undefined_predicates;  // Likewise.
 
@@ -206,6 +210,10 @@ struct Program {
   std::uint32_t reserved_shared_bytes = 0;  // What the system keeps after the block's own, if the kernel uses that.
   isa::Region constant_data;                // Where it was placed. Constant addresses are offsets into it.
   mutable bool has_warned = false;
+  mutable std::shared_ptr<const LoopState> loop_state;  // The first look for a hang makes it.
+
+  /// The text of one of `origins`, and where it is.
+  [[nodiscard]] std::string describe(std::uint32_t origin) const;
 };
 
 }  // namespace warpline::ptx

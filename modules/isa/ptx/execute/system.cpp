@@ -43,6 +43,7 @@ struct ReadSpecial {
 };
 
 void read_clock(const Op& op, Context& context, Mask active) {
+  context.block.note_outside_use();
   const isa::Timepiece& time =
       context.step.timepiece != nullptr ? *context.step.timepiece : context.launch.environment();
   const U64 now = static_cast<Clock>(detail_of(op.mode)) == Clock::cycles ? time.cycle() : time.time_ns();
@@ -93,6 +94,7 @@ void fail_assertion(const Op& op, Context& context, Mask active) {
 }
 
 void allocate(const Op& op, Context& context, Mask active) {
+  context.block.note_outside_use();
   const Source<U64> sizes(op, context, 0);
   for (const unsigned lane : LanesOf{active}) {
     const U64 address = context.launch.environment().allocate(sizes[lane]);

@@ -7,7 +7,9 @@
 #include <cstring>
 
 #include "warpline/isa/block_position.h"
+#include "warpline/isa/lane_access.h"
 #include "warpline/isa/lanes/integer.h"
+#include "warpline/isa/stuck_warps.h"
 #include "warpline/ptx/execute/mode.h"
 
 namespace warpline::ptx {
@@ -41,6 +43,11 @@ ThreadBlock::ThreadBlock(Launch& launch, BlockStorage storage, std::uint64_t ind
     threads_left -= kWidth;
   }
   live_warps_ = lanes::low_ones<isa::WarpMask>(storage_.warps.size());
+}
+
+std::string ThreadBlock::describe_thread(unsigned warp, unsigned lane) const {
+  const auto thread = [&](unsigned axis) { return launch_.thread_index(warp, axis)[lane]; };
+  return isa::describe_thread(launch_.program().info.name, position_, {thread(0), thread(1), thread(2)});
 }
 
 void ThreadBlock::note_waiting(const Context& context) {
@@ -132,7 +139,8 @@ void ThreadBlock::report_deadlock(isa::Step& step) {
   const Path path = warp.waiting_path();
   const Context context{{}, launch_, *this, warp, index, step};
   context.fault(isa::FaultKind::deadlock, *path.run->first_op, lanes::first_lane(path.lanes),
-                "can never complete: the threads that it waits for are waiting elsewhere, or do not exist");
+                "can never complete: the threads that it waits for are waiting elsewhere, or do not exist" +
+                    isa::describe_stuck_warps(std::array<const isa::Block*, 1>{this}));
 }
 
 }  // namespace warpline::ptx

@@ -18,8 +18,13 @@ class ThreadBlock final : public isa::Block {
   [[nodiscard]] const isa::Instruction& next(unsigned warp) const override { return *storage_.warps[warp].run->begin; }
   void step(unsigned warp_index, isa::Step& step) override;
   [[nodiscard]] bool foresee(unsigned warp_index, isa::Step& step) override;
+  [[nodiscard]] std::vector<isa::Glimpse> glimpse() const override;
+  [[nodiscard]] isa::Whereabouts whereabouts(unsigned warp_index) const override;
+  /// Of a clock or the heap. A loop that uses one may end though no register or byte of memory shows it coming.
+  void note_outside_use() { ++outside_uses_; }
 
   [[nodiscard]] const std::array<std::uint32_t, 3>& position() const { return position_; }
+  [[nodiscard]] std::string describe_thread(unsigned warp, unsigned lane) const;
   [[nodiscard]] Warp& warp(unsigned index) { return storage_.warps[index]; }
   [[nodiscard]] unsigned sm() const { return sm_; }
   [[nodiscard]] std::byte* shared_memory() const { return reinterpret_cast<std::byte*>(storage_.rows.get()); }
@@ -58,6 +63,7 @@ class ThreadBlock final : public isa::Block {
   std::array<std::uint32_t, 3> position_;
   unsigned sm_;
   unsigned barriers_used_ = 0;
+  unsigned outside_uses_ = 0;
   std::array<Barrier, kBarrierCount> barriers_{};
 };
 

@@ -9,6 +9,10 @@
 
 #include "warpline/ptx/execute/program.h"
 
+namespace warpline::isa {
+class Digest;
+}
+
 namespace warpline::ptx {
 
 /// Lanes that are at the same place.
@@ -69,6 +73,7 @@ class Warp {
   [[nodiscard]] const Exchange& exchange() const { return *exchange_; }
   /// One of the paths of a warp that must wait.
   [[nodiscard]] Path waiting_path() const { return paths_.empty() ? Path{barrier_, live} : paths_.front(); }
+  void add_to(isa::Digest& digest, const Program& program) const;
 
   /// Where a call or a return leaves what it passes. The lanes of other paths keep theirs.
   [[nodiscard]] Row* passed(const Program& program) {
@@ -128,6 +133,7 @@ class Warp {
     std::vector<std::vector<Row>> frames;
   };
 
+  void add_steering_registers(isa::Digest& digest, const Program& program) const;
   void start_stack(const Program& program);
   [[nodiscard]] std::byte* bank_at(std::uint32_t depth) const {
     if (!stack_) return registers;

@@ -128,6 +128,7 @@ class Allocator {
     for (const Layout& layout : layouts_)
       predicates = std::max(predicates, layout.in_warp[ValueInfo::predicate].size());
     const std::uint32_t predicate_bytes = aligned_up(predicates * sizeof(Mask), alignof(Row));
+    program_.predicate_bytes = predicate_bytes;
 
     std::vector<Allocation> allocations;
     for (Layout& layout : layouts_) {

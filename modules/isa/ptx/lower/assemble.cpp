@@ -268,6 +268,7 @@ Op operation_for(const Node& node, SimdPath simd, const Slot* operands) {
   std::copy_n(operands + op.source_count, std::min(node.results.size(), kNearResults), op.out.begin());
   op.mode = node.mode;
   op.origin = node.origin;
+  op.only_computes = node.kind == Node::compute;
   op.offset = node.access.offset;
   op.space = node.access.space;
   op.bypasses_l1 = node.access.bypasses_l1;

@@ -1,0 +1,55 @@
+#include "warpline/isa/stuck_warps.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <vector>
+
+#include "warpline/isa/kernel.h"
+
+namespace warpline::isa {
+namespace {
+
+constexpr std::size_t kMostGroups = 32;
+
+struct Group {
+  std::string doing;
+  std::string first;
+  std::size_t others = 0;
+};
+
+}  // namespace
+
+bool may_poll(const Instruction& instruction) {
+  const Action action = instruction.action;
+  return instruction.ordered && (action == Action::load || action == Action::atomic || action == Action::poll);
+}
+
+std::string describe_stuck_warps(std::span<const Block* const> blocks) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> places;
+  std::size_t unlisted = 0;
+  for (const Block* block : blocks) {
+    const std::vector<Glimpse> warps = block->glimpse();
+    for (unsigned warp = 0; warp < warps.size(); ++warp) {
+      if (warps[warp].has_exited) continue;
+      Whereabouts where = block->whereabouts(warp);
+      if (const auto place = places.find(where.doing); place != places.end()) {
+        ++groups[place->second].others;
+      } else if (groups.size() < kMostGroups) {
+        places.emplace(where.doing, groups.size());
+        groups.push_back({std::move(where.doing), std::move(where.thread)});
+      } else {
+        ++unlisted;
+      }
+    }
+  }
+  std::string text;
+  for (const auto& [doing, first, others] : groups) {
+    text += fmt::format("\n  {}: {}", first, doing);
+    if (others != 0) text += fmt::format(", like {} more warp{}", others, others == 1 ? "" : "s");
+  }
+  return unlisted == 0 ? text : fmt::format("{}\n  Warps that are stuck elsewhere: {}", text, unlisted);
+}
+
+}  // namespace warpline::isa
