@@ -69,6 +69,26 @@ TEST(Operands, SixteenBitImmediatesAreExtendedAsTheirTypeSays) {
   EXPECT_EQ(scalar("s_cmpk_le_u32 s20, 0xfffd\ns_cmovk_i32 s20, 9"), -3U);
 }
 
+TEST(Operands, EachComparisonWithAnImmediateSetsScc) {
+  // The bits of each are its results for less, equal and greater.
+  for (const auto& [test, wanted] : std::vector<std::pair<std::string, unsigned>>{
+           {"eq", 0b010}, {"lg", 0b101}, {"gt", 0b001}, {"ge", 0b011}, {"lt", 0b100}, {"le", 0b110}}) {
+    for (const auto& [type, values] : {std::pair{"i32", "-4, -3, 5"}, {"u32", "5, 0xfffd, -3"}}) {
+      EXPECT_EQ(result_of(fmt::format(R"(
+        .irp value, {}
+          s_mov_b32 s20, \value
+          s_cmpk_{}_{} s20, 0xfffd
+          s_addc_u32 s21, s21, s21
+        .endr
+        v_and_b32 v4, s21, v4)",
+                                      values, test, type),
+                          {0b111}),
+                wanted)
+          << test << type;
+    }
+  }
+}
+
 TEST(Modifiers, ApplyToSourcesAndResults) {
   const std::string not_ieee = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 6), 0x10\n";
   EXPECT_EQ(result_of("v_add_f32 v4, -|v4|, |v5|", {bits(-2), bits(-7)}), bits(5));
@@ -149,6 +169,26 @@ TEST(Registers, AreIndexedByM0) {
   EXPECT_EQ(result_of("s_mov_b32 m0, 3\nv_movrelsd_b32 v1, v2", {1, 2}), 2U);
   EXPECT_EQ(result_of("s_mov_b32 m0, -9\nv_movreld_b32 v13, 7\nv_movrels_b32 v4, v14", {1, 2}), 0U);
   EXPECT_EQ(result_of("s_mov_b32 m0, 2\ns_movreld_b64 s[20:21], 9\ns_movrels_b32 s30, s20\nv_mov_b32 v4, s30"), 9U);
+}
+
+TEST(Control, BranchesOnAMaskLookAtAllOfIt) {
+  for (const char* mask : {"vcc", "exec"}) {
+    for (const auto& [low, high] : {std::pair{0, 0}, {1, 0}, {0, 1}}) {
+      const std::string body = fmt::format(R"(
+        s_mov_b64 vcc, 1
+        s_mov_b32 s20, 0
+        s_mov_b32 {0}_lo, {1}
+        s_mov_b32 {0}_hi, {2}
+        s_cbranch_{0}z 1f
+        s_or_b32 s20, s20, 1
+        1: s_cbranch_{0}nz 2f
+        s_or_b32 s20, s20, 2
+        2: s_mov_b64 exec, 1
+        v_mov_b32 v4, s20)",
+                                           mask, low, high);
+      EXPECT_EQ(result_of(body), low + high == 0 ? 2U : 1U) << mask << low << high;
+    }
+  }
 }
 
 TEST(Control, CallsAndReturns) {

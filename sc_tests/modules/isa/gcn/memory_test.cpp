@@ -127,6 +127,18 @@ TEST(Memory, LdsTakesTwoAddressesAtOnce) {
   EXPECT_EQ(column(after, 9), tabulate(32, [](unsigned lane) { return lane < 16 ? 101 + 2 * lane : 0; }));
 }
 
+TEST(Memory, TheOffsetsOfAPairedWriteCountElements) {
+  const Records after = run_every_way(R"(
+    v_mov_b32 v16, 0
+    ds_write2_b32 v16, v4, v5 offset0:3 offset1:1
+    ds_write2_b64 v16, v[6:7], v[8:9] offset0:5 offset1:3
+    ds_read_b128 v[4:7], v16
+    ds_read_b128 v[8:11], v16 offset:16
+    ds_read_b128 v[12:15], v16 offset:32)",
+                                      {{1, 2, 3, 4, 5, 6}});
+  EXPECT_EQ(after[0], (Record{0, 2, 0, 1, 0, 0, 5, 6, 0, 0, 3, 4}));
+}
+
 TEST(Memory, TheLanesOfOneFlatAccessMayGoToThreeSpaces) {
   Records records(3);
   Words global{7};
