@@ -148,6 +148,8 @@ void Windows::run_islands() {
   for (unsigned island = 0; island < due_.size(); ++island) {
     if (due_[island] < end) running_.push_back(island);
   }
+  // Those that went last are still in the host's cache.
+  if (clock().now() / length_ % 2 != 0) std::ranges::reverse(running_);
   // A mirror talks to SystemC.
   if (crew_ && !chip_.memory.has_mirrors()) {
     crew_->share(running_, [this, end](unsigned island) { run(island, end - 1); });
