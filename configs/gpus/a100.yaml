@@ -13,10 +13,10 @@ memory:
 
 command:
   host_link_gb_per_s: 24.7  # Assumed: PCIe 4 has twice the V100's rate.
-  # Fit: a small launch takes 2.7 us in a stream and 1.35 in a graph, and a block 0.74 ns.
+  # Fit: a small launch takes 2.7 us in a stream and 1.4 in a graph, and a block 0.74 ns.
   launch_ns: 200
   kernel_start_cycles: 1900
-  prepared_start_cycles: 400
+  prepared_start_cycles: 450
   blocks_per_cycle: 0.95
 
 sm:
@@ -43,6 +43,9 @@ sm:
 l1:
   size_kib: 192  # Datasheet.
   latency: 12    # Fit: 33 cycles for a hit.
+  # Fit on an A40 and an H100: how latency rises and bandwidth falls once the footprint outgrows it.
+  ways: 4
+  replacement: srrip
 
 noc:
   slice_flits_per_cycle: 2   # Datasheet: 64 B a cycle.
@@ -64,5 +67,5 @@ dram:
   # Fit: writes reach 93% of the peak, and a mix of reads and writes 85%.
   refresh_per_bank: false
   refresh_ns: 230
-  write_queue: 256
-  write_batch: 192
+  write_queue: 64
+  write_batch: 48

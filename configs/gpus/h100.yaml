@@ -17,7 +17,7 @@ command:
   blocks_per_cycle: 0.84  # Measured: 0.6 ns for each.
   # Fit.
   kernel_start_cycles: 2900
-  prepared_start_cycles: 200
+  prepared_start_cycles: 50
 
 sm:
   count: 132  # Datasheet.
@@ -52,8 +52,8 @@ noc:
   # Measured: one SM reads a line in each cycle, and writes a sector.
   sm_flits_per_cycle: 4
   sm_request_share: 0.25
-  slice_flits_per_cycle: 2.9  # Fit: 10,400 GB/s if all SMs read the same lines.
-  slice_request_share: 0.278  # Measured: all SMs together write 4,000 GB/s.
+  slice_flits_per_cycle: 3.2  # Fit: 10,400 GB/s if all SMs read the same lines.
+  slice_request_share: 0.252  # Measured: all SMs together write 4,000 GB/s.
 
 l2:
   size_kib: 51200  # Datasheet.
@@ -72,6 +72,8 @@ dram:  # Five stacks.
   # Fit: a mix of reads and writes reaches 80%.
   read_to_write_ns: 15
   write_to_read_ns: 40
+  write_queue: 256
+  write_batch: 192
   # Assumed, and the fits rest on them.
   activate_ns: 14
   precharge_ns: 14

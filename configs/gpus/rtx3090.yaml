@@ -47,6 +47,9 @@ sm:
 l1:
   latency: 12          # Fit.
   bytes_per_cycle: 64  # Measured on the A40.
+  # Fit: one thread's loads all miss at 1.5 times the size, but 16 warps keep most of the bandwidth up to 1.8 times.
+  ways: 4
+  replacement: srrip
 
 noc:
   slice_request_share: 0.82  # Assumed: as much for each SM as on the V100.
@@ -59,6 +62,7 @@ dram:
   type: gddr6x
   channels: 24     # Datasheet: twelve devices.
   latency_ns: 148  # Fit.
+  write_hold_ns: 0  # Fit: writes hardly slow the A40's reads until the bus is full.
   # Assumed to be the V100's, and the fit of latency_ns rests on them.
   activate_ns: 14
   precharge_ns: 14

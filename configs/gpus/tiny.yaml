@@ -39,3 +39,4 @@ dram:
   read_queue: 8
   write_queue: 8
   write_batch: 6
+  write_hold_ns: 0

@@ -97,6 +97,7 @@ dram:
   latency_ns: 134  # Fit.
   write_queue: 128  # Fit: a stream of reads and writes reaches 90% of the peak (gpu-benches).
   write_batch: 96
+  write_hold_ns: 1500  # Fit: writes slow such a stream's reads well before the bus is full.
   refresh_per_bank: true  # Inferred: a stream of writes reaches 99.9%.
   # Assumed, and the fits rest on them.
   row_open_ns: 33

@@ -67,6 +67,7 @@ void L2Config::declare(Parameters parameters) {
   parameters.add("partitions", partitions, "", {1, 2},
                  "With 2, half of the SMs and of the memory are near each. A line that is read from afar is in both.");
   parameters.add("far_latency", far_latency, "cycles", {0, 10000}, "What an access to the other partition takes more.");
+  parameters.add("far_share", far_share, "", {0.01, 1}, "The bandwidth between the partitions over that of the banks.");
   parameters.add("multicast_lines", multicast_lines, "lines", {0, 4096},
                  "How many of the lines that it has just read a slice can send again without using its banks.");
   parameters.add("keeps_copies", keeps_copies, "Whether what a copy or fill wrote last is in the L2 afterwards.");

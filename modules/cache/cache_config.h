@@ -47,6 +47,7 @@ struct L2Config {
   double dirty_share = 0.5;
   std::uint32_t partitions = 1;
   std::uint32_t far_latency = 170;
+  double far_share = 1.0 / 3;  // Fitted to the bandwidth of an A100 and an H100.
   std::uint32_t multicast_lines = 0;
   bool keeps_copies = true;
   bool flush_before_kernel = false;

@@ -97,6 +97,7 @@ void L2Slice::keep_state(const State& state) {
   from_noc.keep_state(state.section("from_noc"));
   to_dram.keep_state(state.section("to_dram"));
   banks_.keep_state(state.section("banks"));
+  if (partition_mask_ != 0) far_link_.keep_state(state.section("far_link"));
   state.keep_each("just_read", just_read_);
   const std::vector<TagArray::Held> lines = tags_.keep_state(state.section("tags"), pieces_.sets());
   dirty_.keep_state(state, lines);

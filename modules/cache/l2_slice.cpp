@@ -14,6 +14,9 @@ namespace {
 /// How far tag searches may run ahead of the data banks.
 constexpr Cycle kBankBacklog = 32;
 
+/// Long enough that a burst of far requests holds up no near ones.
+constexpr Cycle kFarBacklog = 256;
+
 // The parts of `latency` that pass before a request is looked up, and before a fill's waiters are.
 // The host prefetches meanwhile.
 constexpr Cycle kLookupCycles = 1;
@@ -68,6 +71,7 @@ L2Slice::L2Slice(Island& island, const sc_core::sc_module_name& name, const L2Co
       writes_fetch_(config.write_miss == "fetch"),
       free_reads_(config.pending_reads),
       banks_(config.bytes_per_cycle / kSectorBytes),
+      far_link_(config.far_share * config.bytes_per_cycle / kSectorBytes),
       just_read_(config.multicast_lines),
       tags_(lines_of_slice(config, island.chip.config.line_bytes, map.slices()), config.ways, config.replacement,
             config.set_hash),
@@ -147,8 +151,13 @@ inline bool L2Slice::can_serve(const Request& request, Cycle now) {
     return false;
   }
   failures_.ended(request, now);
-  if (banks_.free_at() <= now + kBankBacklog) return true;
-  wake_at(banks_.free_at());
+  if (banks_.free_at() > now + kBankBacklog) {
+    wake_at(banks_.free_at());
+  } else if (far_link_.free_at() > now + kFarBacklog) {
+    wake_at(far_link_.free_at() - kFarBacklog);
+  } else {
+    return true;
+  }
   return false;
 }
 
@@ -198,8 +207,8 @@ inline bool L2Slice::can_serve(const Request& request, Cycle now) {
 // A copy shares its home's entry among the misses, so whoever finds it too early waits for the same fill.
 [[gnu::noinline]] void L2Slice::serve_from_afar(Request& request, TagArray::Key home, Cycle due, Cycle now) {
   const auto go_home = [&] {
-    banks_.reserve(now, request.sector_count());
-    return serve_at(home, use(home, request.tag.kernel), request, due, /*from_afar=*/true);
+    const Cycle across = far_link_.reserve(now, request.sector_count()) + latency_ - kLookupCycles;
+    return serve_at(home, use(home, request.tag.kernel), request, std::max(due, across), /*from_afar=*/true);
   };
   if (request.tag.kind != AccessKind::read) {
     go_home();

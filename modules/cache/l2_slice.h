@@ -107,6 +107,7 @@ class L2Slice final : public sc_core::sc_module, public CacheControl, public Ker
   std::uint32_t free_reads_;            // How many more may wait for DRAM.
   std::array<SectorMask, 16> fills_{};  // What a miss fetches, by the sectors that it lacks.
   Throttle banks_;
+  Throttle far_link_;  // This slice's part of the link between the partitions.
   DelayLine answers_{*this};
   DelayLine atomic_answers_{*this};
   DelayLine far_answers_{*this};

@@ -14,7 +14,7 @@ sys.path.insert(0, str(SCRIPTS))
 from silicon.jobs import all_jobs
 from validation import curves, kernels, knees
 from validation.curve_data import Card, Line, Point, source_of, thinned
-from validation.rows import Role, Scope
+from validation.rows import Result, Role, Scope
 
 CARD = """property,value
 compute_capability_major,7
@@ -63,6 +63,20 @@ class Points(unittest.TestCase):
             )
             self.assertTrue(quick and quick <= usual <= full, family.name)
             self.assertEqual(len(full), sum(len(line.points) for _, line in family.lines(Scope())))
+
+    def test_a_buffer_that_nearly_fits_the_l1_runs_for_longer_on_a_part_of_the_gpu(self) -> None:
+        card = Card("gpu", l1_kib=128, l2_kib=4096, sms_and_channels=(84, 24))
+        line = Line(card, curves.PUBLISHED_BANDWIDTH, "same_2025", ())
+
+        def read(scope: Scope, kib: int) -> tuple[str, tuple[str, ...], float]:
+            reading = line.reading(scope, Point(f"same_2025,{kib}", kib, 1))
+            result = Result([], f"variant,footprint_kib,gb_per_s\nsame_2025,{kib},100\n", Path(), Path())
+            return reading.runs[0].job.split()[-1], reading.runs[0].settings, reading.value([result])
+
+        self.assertEqual(read(Scope(), 172), ("36", ("sm.count=7", "dram.channels=2"), 1200))
+        self.assertEqual(read(Scope(full=True), 172), ("36", (), 100))
+        for kib in (64, 256):
+            self.assertEqual(read(Scope(), kib), ("1", (), 100))
 
     def test_each_curve_has_the_columns_that_its_program_prints(self) -> None:
         for family in curves.FAMILIES:

@@ -10,9 +10,10 @@ from pathlib import Path
 from silicon import tables
 from silicon.jobs import CURVE_SOURCES
 
-from .rows import Result, Run, Scope, measured
+from .rows import Reading, Result, Run, Scope, measured
 
 FULL_EFFORT = 8  # How many times as long the runs of --full are.
+DRIFT_EFFORT = 3  # And those in which warps must drift apart, if they take the whole GPU.
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ class Curve:
             return 16 * float(row["elements"]) / float(row["us"]) / 1e3
         return float(row[self.quantity])
 
-    def run(self, gpu: str, settings: tuple[str, ...], scope: Scope, keys: Sequence[str]) -> Run:
+    def run(self, gpu: str, settings: tuple[str, ...], scope: Scope, keys: Sequence[str], effort: int = 1) -> Run:
         source = source_of(self.name)
-        job = f"{source.stem} {self.name} --effort {FULL_EFFORT if scope.full else 1}"
+        job = f"{source.stem} {self.name} --effort {max(effort, FULL_EFFORT) if scope.full else effort}"
         return Run(gpu, job, settings, program=source, points=tuple(f"{key}," for key in keys))
 
     def printed(self, result: Result, key: str) -> float:
@@ -58,6 +59,17 @@ class Card:
     divided_l2: bool = False
     settings: tuple[str, ...] = ()  # They turn a shipped GPU into another product,
     product: str = ""  # which is this one.
+    sms_and_channels: tuple[int, int] = (1, 1)  # Given if a part of the GPU can stand for all of it.
+
+    @property
+    def parts(self) -> int:
+        return math.gcd(*self.sms_and_channels)
+
+    @property
+    def one_part(self) -> tuple[str, ...]:
+        """The settings of a smaller GPU, whose SMs each have as much of the L2's bandwidth."""
+        sms, channels = (count // self.parts for count in self.sms_and_channels)
+        return (f"sm.count={sms}", f"dram.channels={channels}") if self.parts > 1 else ()
 
 
 def hopper(product: str, sms: int, core_mhz: int, gb_per_s: int) -> Card:
@@ -67,10 +79,10 @@ def hopper(product: str, sms: int, core_mhz: int, gb_per_s: int) -> Card:
 
 
 SHIPPED = {
-    "V100-PCIe": Card("v100", 128, 6144),
+    "V100-PCIe": Card("v100", 128, 6144, sms_and_channels=(80, 32)),
     "A100": Card("a100", 192, 40960, True),
     "A100-80GB": Card("a100", 192, 40960, True),
-    "A40": Card("a40", 128, 6144),
+    "A40": Card("a40", 128, 6144, sms_and_channels=(84, 24)),
 }
 OTHER_PRODUCTS = {
     "H100-PCIe": hopper("H100-PCIe", 114, 1755, 2000),
@@ -100,8 +112,18 @@ class Line:
         words = [f"{column} {cell}" if cell.isdigit() else cell for column, cell in zip(columns, self.name.split())]
         return ", ".join(filter(None, (self.card.product, *words)))
 
-    def run(self, scope: Scope, points: Sequence[Point]) -> Run:
-        return self.curve.run(self.card.gpu, self.card.settings, scope, [point.key for point in points])
+    def needs_drift(self, point: Point) -> bool:
+        """If one buffer nearly fits the L1, some warps keep their lines there and run ahead. That takes many laps."""
+        return self.name.startswith("same") and 7 / 8 <= point.x / self.card.l1_kib < 2
+
+    def reading(self, scope: Scope, point: Point) -> Reading:
+        card, effort, part, scale = self.card, 1, tuple[str, ...](), 1
+        if self.needs_drift(point):
+            effort = DRIFT_EFFORT * card.parts
+            if not scope.full:
+                part, scale = card.one_part, card.parts
+        run = self.curve.run(card.gpu, card.settings + part, scope, [point.key], effort)
+        return Reading((run,), lambda results: scale * self.curve.printed(results[0], point.key))
 
 
 def thinned(points: Sequence[Point], every: int) -> Sequence[Point]:

@@ -55,17 +55,19 @@ def point_row(scope: Scope, group: str, line: Line, point: Point, role: Role) ->
         x_name=curve.x,
         series=line.legend,
     )
-    return Row(figure, Reading((line.run(scope, [point]),), lambda results: curve.printed(results[0], point.key)))
+    return Row(figure, line.reading(scope, point))
 
 
 def knee_row(scope: Scope, group: str, line: Line, knee: Knee) -> Row:
+    readings = [line.reading(scope, point) for point in knee.points]
+
     def value(results: Sequence[Result]) -> float:
-        ys = [line.curve.printed(results[0], point.key) for point in knee.points]
+        ys = [reading.value([result]) for reading, result in zip(readings, results)]
         return halfway([point.x for point in knee.points], ys)
 
     name, place = f"{line.name} {knee.name}".strip(), hardware_halfway(knee.points)
     figure = Figure(line.card.gpu, f"{group} knee", name, line.curve.x, place, limit=KNEE_LIMIT)
-    return Row(figure, Reading((line.run(scope, knee.points),), value))
+    return Row(figure, Reading(tuple(reading.runs[0] for reading in readings), value))
 
 
 def sample(scope: Scope, line: Line, thinning: int = 1) -> Sequence[Point]:

@@ -112,6 +112,21 @@ TEST(L2Slice, AReadOfACopyThatIsOnItsWayWaitsForTheSameFill) {
   for (unsigned i = 0; i < 24; ++i) EXPECT_EQ(records[2 * i + 1].answered, records[2 * i].answered);
 }
 
+TEST(L2Slice, FarAccessesShareALinkThatIsSlowerThanTheBanks) {
+  L2Config config = in_two_partitions();
+  config.bytes_per_cycle = 32;
+  L2Bench bench(config);
+  constexpr unsigned kWrites = 2400;
+  for (unsigned i = 0; i < kWrites; ++i) bench.noc.add(write(bench.line(i % 8)));
+  sc_core::sc_start();
+  EXPECT_NEAR(bench.noc.span_from(0), 0.5 * kWrites * 128 * 3 / 32, 2 * kFar);
+
+  time_lines(bench, 8);
+  for (unsigned i = 0; i <= 200; ++i) bench.noc.add(read(bench.line(i % 8), 1));
+  sc_core::sc_start();
+  EXPECT_EQ(bench.noc.span_from(kWrites + 8), 200);  // Copies spare the link.
+}
+
 TEST(L2Slice, AMulticastLineTakesTheBanksOnce) {
   L2Bench bench({.size_kib = 36, .ways = 4, .bytes_per_cycle = 16, .multicast_lines = 4});
   time_lines(bench, 8, /*writes=*/true);

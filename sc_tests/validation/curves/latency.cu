@@ -156,7 +156,8 @@ double random_chain_cycles(double bytes, unsigned spacing, unsigned words, int t
   const size_t linked = std::min(period, lead + steps);
   link_steps<<<ceil_div(linked, 256), 256>>>(chain, first, linked);
   prefer_l1(chase_randomly);
-  chase_randomly<<<1, 256>>>(chain, first, warm, lead, steps, threads);
+  // An SM holds as many such blocks as of one thread, so their reserved shared memory takes as much from the L1.
+  chase_randomly<<<1, 64>>>(chain, first, warm, lead, steps, threads);
   return cycles() / steps;
 }
 
