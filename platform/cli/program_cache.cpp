@@ -13,6 +13,7 @@
 
 #include "warpline/cli/console.h"
 #include "warpline/cli/nvcc.h"
+#include "warpline/config/input_file.h"
 #include "warpline/config/vendors.h"
 #include "warpline/report/text_file.h"
 
@@ -125,6 +126,7 @@ class CacheEntry {
     const Ending ending = Supervisor().run(honouring_no_color(compiler), Supervisor::Streams::stderr_only);
     if (ending.interrupt != 0) end_as({.signal = ending.interrupt});
     if (!ending.succeeded()) {
+      read_plain_text(source_, UINT64_MAX);  // Names UTF-16 as the cause, which the compilers do not.
       throw std::runtime_error(fs::path(compiler.front()).filename().string() + " could not compile " +
                                source_.string());
     }

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 #include <sstream>
 
 #include "warpline/cli/console.h"
 #include "warpline/cli/metrics_command.h"
 #include "warpline/cli/run_folder.h"
+#include "warpline/config/input_file.h"
 #include "warpline/report/folders.h"
 #include "warpline/report/json_reader.h"
 #include "warpline/report/pricing.h"
@@ -23,13 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string contents_of(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw file_error("read", path);
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
-}
+std::string contents_of(const fs::path& record) { return read_bytes(record, UINT64_MAX); }
 
 void warn_of_unknowns(const Report& report, const MetricSet& asked) {
   std::vector<std::string_view> unknown;

@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t kMaxExtended = 32;
+
 /// A kind of file that can be named instead of given by its path.
 struct Catalog {
   const char* noun;
@@ -77,6 +79,9 @@ class Loader {
   void load_gpu(const fs::path& file) {
     const fs::path identity = fs::absolute(file).lexically_normal();
     if (std::ranges::count(loading_, identity) > 0) throw ConfigError(file.string() + " extends itself");
+    if (loading_.size() > kMaxExtended) {
+      throw ConfigError(fmt::format("over {} files extend one another, which is the limit", kMaxExtended));
+    }
     loading_.push_back(identity);
     if (is_gpgpusim_config(file)) return load_gpgpusim(file);
 

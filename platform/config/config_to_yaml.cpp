@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/split.hpp>
 
 #include "warpline/config/config_file.h"
+#include "warpline/config/input_file.h"
 #include "warpline/config/parameter_table.h"
 
 namespace warpline {
@@ -21,7 +22,7 @@ std::string yaml_value(const Parameter& parameter) {
 std::string config_to_yaml(const GpuConfig& config) {
   GpuConfig copy = config;
   const ParameterTable table(copy);
-  std::string yaml;
+  std::string yaml = fmt::format("{}: {}\n", kFormatKey, kInputFormat);
   std::vector<std::string> previous;
   for (const Parameter& parameter : table.all()) {
     std::vector<std::string> path;

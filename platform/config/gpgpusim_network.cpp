@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "warpline/config/input_file.h"
 #include "warpline/config/text.h"
 
 namespace warpline::gpgpusim {

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 #include <sstream>
 
+#include "warpline/config/input_file.h"
 #include "warpline/config/text.h"
 #include "warpline/core/parameters.h"
 
@@ -19,6 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxIncludeDepth = 16;
+constexpr std::size_t kMaxFiles = 64;
+constexpr std::size_t kMaxOptions = 2000;
 constexpr std::size_t kMaxTypos = 2;
 
 struct Word {
@@ -57,34 +57,11 @@ void take_value(GpgpusimOption& option, std::deque<Word>& words) {
 
 }  // namespace
 
-std::string read_plain_text(const fs::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw ConfigError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
-  std::ostringstream contents;
-  contents << stream.rdbuf();
-  const std::string bytes = contents.str();
-
-  std::u16string text;
-  if (const bool big_endian = bytes.starts_with("\xFE\xFF"); big_endian || bytes.starts_with("\xFF\xFE")) {
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-      const auto byte = [&](bool second) { return static_cast<unsigned char>(bytes[i + (second ? 1 : 0)]); };
-      text += static_cast<char16_t>(byte(!big_endian) << 8 | byte(big_endian));
-    }
-  } else {
-    text = boost::locale::conv::utf_to_utf<char16_t>(bytes);
-  }
-  if (text.find(u'\n') == std::u16string::npos) std::ranges::replace(text, u'\r', u'\n');
-  // What is left may be shown in a YAML comment, which nothing must end.
-  const auto is_blank = [](char16_t c) {
-    return (c < u' ' && c != u'\n') || (c >= 0x7F && c <= 0xA0) || c == 0x2028 || c == 0x2029 || c == 0xFEFF;
-  };
-  std::ranges::replace_if(text, is_blank, u' ');
-  return boost::locale::conv::utf_to_utf<char>(text);
-}
-
 bool is_gpgpusim_config(const fs::path& file) {
   if (!is_regular_file(file)) return false;  // A pipe can be read only once.
   if (file.filename() == "gpgpusim.config") return true;
+  // Only YAML may be UTF-16.
+  if (read_bytes(file, kMaxConfigBytes).find('\0') != std::string::npos) return file.extension() == ".config";
   const std::vector<Word> words = read_words(file);
   return !words.empty() && words.front().is_option();
 }
@@ -144,6 +121,9 @@ void GpgpusimOptions::read(const fs::path& file, int depth) {
     } else {
       std::erase_if(options_, [&](const GpgpusimOption& earlier) { return earlier.name == option.name; });
       options_.push_back(option);
+      if (options_.size() > kMaxOptions) {
+        throw ConfigError(fmt::format("{}: there are over {} options, which is the limit", option.place, kMaxOptions));
+      }
     }
   }
 }
@@ -153,6 +133,9 @@ void GpgpusimOptions::include(const GpgpusimOption& option, const fs::path& fold
   const fs::path file = folder / option.value;
   if (!is_regular_file(file)) option.refuse("a file");
   if (depth == kMaxIncludeDepth) option.refuse("a file that does not include itself");
+  if (files_read_.size() == kMaxFiles) {
+    throw ConfigError(fmt::format("{}: over {} files are included, which is the limit", option.place, kMaxFiles));
+  }
   read(file, depth + 1);
 }
 

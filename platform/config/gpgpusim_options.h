@@ -15,9 +15,6 @@ namespace warpline {
 /// Whether the file is called gpgpusim.config, or starts with an option.
 bool is_gpgpusim_config(const std::filesystem::path& file);
 
-/// As UTF-8 with no byte-order mark, and with plain spaces and line ends. Throws ConfigError.
-std::string read_plain_text(const std::filesystem::path& file);
-
 /// Each way to read the value throws ConfigError, with the option's place, if the value has another form.
 struct GpgpusimOption {
   std::string name;

@@ -31,9 +31,10 @@ std::vector<std::string> split_trimmed(const std::string& text, char separator) 
 }
 
 std::size_t edit_distance(std::string_view typed, std::string_view name) {
+  constexpr std::size_t kMostCompared = 200;
   std::vector<std::size_t> row(name.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : typed) {
+  for (const unsigned char letter : typed.substr(0, kMostCompared)) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 1; i < row.size(); ++i) {
       const std::size_t replaced =

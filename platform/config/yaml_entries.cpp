@@ -1,16 +1,16 @@
 #include "warpline/config/yaml_entries.h"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
-#include <algorithm>
-#include <cstring>
-#include <fstream>
+#include <unordered_map>
+
+#include "warpline/config/input_file.h"
+#include "warpline/config/yaml_file.h"
 
 namespace warpline {
 namespace {
 
-constexpr int kMaxDepth = 8;  // An alias can make a section contain itself.
+constexpr std::size_t kLongestKey = 1000;  // Each entry repeats the names of its sections.
 
 class Flattener {
  public:
@@ -18,17 +18,18 @@ class Flattener {
 
   [[nodiscard]] std::string place(const YAML::Mark& mark) const { return fmt::format("{}:{}", file_, mark.line + 1); }
 
-  void add_section(const YAML::Node& section, const std::string& prefix, int depth) {
+  void add_section(const YAML::Node& section, const std::string& prefix) {
     if (!section.IsMap()) fail(section, "expected lines of the form `key: value`");
-    if (depth > kMaxDepth) fail(section, "sections are nested too deeply");
     for (const auto& item : section) {
       const std::string key = prefix + scalar(item.first);
+      if (key == kFormatKey) continue;
+      if (key.size() > kLongestKey) fail(item.first, fmt::format("a key has over {} characters", kLongestKey));
       if (item.second.IsMap()) {
-        add_section(item.second, key + '.', depth + 1);
+        add_section(item.second, key + '.');
         continue;
       }
-      if (const auto first = std::ranges::find(entries, key, &YamlEntry::key); first != entries.end()) {
-        fail(item.first, fmt::format("{} is already set at {}", key, first->place));
+      if (const auto [first, is_new] = positions_.emplace(key, entries.size()); !is_new) {
+        fail(item.first, fmt::format("{} is already set at {}", key, entries[first->second].place));
       }
       entries.push_back({key, text(item.second), place(item.first.Mark())});
     }
@@ -55,25 +56,14 @@ class Flattener {
   }
 
   std::string file_;
+  std::unordered_map<std::string, std::size_t> positions_;
 };
 
 }  // namespace
 
 std::vector<YamlEntry> read_yaml_entries(const std::filesystem::path& file) {
-  if (is_directory(file)) throw ConfigError(fmt::format("{} is a folder, not a YAML file", file.string()));
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw ConfigError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
-
   Flattener flattener(file.string());
-  try {
-    for (const YAML::Node& document : YAML::LoadAll(stream)) {
-      if (!document.IsNull()) flattener.add_section(document, "", 0);
-    }
-  } catch (const YAML::Exception& error) {
-    throw ConfigError(
-        fmt::format("{}: not valid YAML: {}. Check the indentation, and use plain spaces rather than tabs.",
-                    flattener.place(error.mark), error.msg));
-  }
+  for (const YAML::Node& document : load_yaml(file, kMaxConfigBytes)) flattener.add_section(document, "");
   if (flattener.entries.empty()) throw ConfigError(fmt::format("{} sets no key", file.string()));
   return std::move(flattener.entries);
 }

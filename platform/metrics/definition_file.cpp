@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
-#include <sstream>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "warpline/config/input_file.h"
 #include "warpline/metrics/elements.h"
 
 namespace warpline::metrics {
@@ -16,14 +14,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string text_of(const fs::path& path) {
-  std::error_code unreadable;  // Opening it will say why.
-  if (is_directory(path, unreadable)) throw ConfigError(path.string() + " is a folder, not a file of metrics");
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw ConfigError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
+constexpr std::uint64_t kMaxFileBytes = 16 << 20;
+constexpr std::size_t kMaxFiles = 256;
+
+std::string text_of(const fs::path& path) { return read_plain_text(path, kMaxFileBytes); }
+
+void check_version(const Element& format, const Place& place) {
+  try {
+    check_format(format.find("version")->value);
+  } catch (const ConfigError& error) {
+    throw DefinitionError(place, error.what());
+  }
 }
 
 }  // namespace
@@ -37,6 +38,8 @@ void DefinitionFile::parse(std::string_view text, const fs::path& path) {
     const Place place{file, element.line};
     if (element.name == Element::kInclude) {
       include(path.parent_path() / element.attributes.front().value, place);
+    } else if (element.name == kFormatKey && element.find("version") != nullptr) {
+      check_version(element, place);
     } else {
       add_scope(element, place);
     }
@@ -52,6 +55,9 @@ void DefinitionFile::include(const fs::path& path, const Place& from) {
   };
   if (std::ranges::any_of(finished_, is_this)) return;
   if (std::ranges::any_of(open_, is_this)) throw DefinitionError(from, path.string() + " comes to include itself");
+  if (open_.size() + finished_.size() == kMaxFiles) {
+    throw DefinitionError(from, fmt::format("over {} files are included, which is the limit", kMaxFiles));
+  }
   std::string text;
   try {
     text = text_of(path);
@@ -72,13 +78,16 @@ void DefinitionFile::add_scope(const Element& element, const Place& place) {
 
   std::vector<std::size_t>& scope = scopes_[std::string(element.name)];
   std::size_t next = definitions_.size();
-  append_definitions(element, place.file, store_, definitions_);
+  append_definitions(element, place.file, store_, definitions_, expanded_bytes_);
   while (next < definitions_.size()) scope.push_back(next++);
   if (base == nullptr) return;
 
+  const std::vector<std::size_t>& of_base = scopes_.find(base->value)->second;
+  if (&of_base == &scope) return;
+  charge(expanded_bytes_, kBytesOfDefinition * (scope.size() + of_base.size()), place);
   std::unordered_set<std::string_view> present;
   for (const std::size_t own : scope) present.insert(definitions_[own].name);
-  for (const std::size_t inherited : scopes_.find(base->value)->second) {
+  for (const std::size_t inherited : of_base) {
     if (!present.contains(definitions_[inherited].name)) scope.push_back(inherited);
   }
 }

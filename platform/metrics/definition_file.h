@@ -36,6 +36,7 @@ class DefinitionFile {
   std::map<std::string, std::vector<std::size_t>, std::less<>> scopes_;  // Positions in definitions_.
   std::vector<std::filesystem::path> open_;                              // Each includes the next.
   std::vector<std::filesystem::path> finished_;
+  std::size_t expanded_bytes_ = 0;
 };
 
 }  // namespace warpline::metrics

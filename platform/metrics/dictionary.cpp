@@ -13,7 +13,6 @@ namespace warpline::metrics {
 namespace {
 
 constexpr std::size_t kSuggestions = 3;
-constexpr std::size_t kLongestName = 200;
 
 struct BuiltInFile {
   const char* name;
@@ -131,7 +130,6 @@ std::vector<const Definition*> Dictionary::in_force() const {
 
 // To search every name with every suffix would be slow, so it finds the bases first.
 std::string Dictionary::suggestions(std::string_view typed) const {
-  typed = typed.substr(0, kLongestName);
   std::vector<std::string> candidates = inputs_.names();
   std::vector<std::string> bases;
   for (const Definition* definition : in_force()) {

@@ -11,6 +11,8 @@ namespace warpline::metrics {
 namespace {
 
 constexpr std::size_t kMaxElements = 100'000;  // Tables within tables multiply.
+constexpr std::size_t kMaxColumns = 256;
+constexpr std::size_t kMaxExpandedBytes = 64 << 20;
 
 /// By kDefinitionFields. An element has its own attributes, and those of the groups around it.
 using Attributes = std::array<const Attribute*, kDefinitionFields.size()>;
@@ -27,8 +29,8 @@ std::vector<std::string_view> rows_of(std::string_view table) {
 
 class Expander {
  public:
-  Expander(std::string_view file, TextStore& store, std::deque<Definition>& definitions)
-      : file_(file), store_(store), definitions_(definitions) {}
+  Expander(std::string_view file, TextStore& store, std::deque<Definition>& definitions, std::size_t& expanded_bytes)
+      : file_(file), store_(store), definitions_(definitions), expanded_bytes_(expanded_bytes) {}
 
   void add_children(const Element& parent, const Attributes& inherited) {
     for (const Element& child : parent.children) add(child, inherited);
@@ -49,9 +51,13 @@ class Expander {
     const Attribute* table = element.find(Attribute::kTable);
     if (table == nullptr) return add_once(element, attributes);
 
+    spend(table->value.size(), table->line);
     const std::vector<std::string_view> rows = rows_of(table->value);
     if (rows.size() < 2) fail(table->line, "a table needs a row of headings and at least one more");
     const auto headings = split(rows.front(), '|');
+    if (columns_.size() + headings.size() > kMaxColumns) {
+      fail(table->line, fmt::format("the tables have over {} columns, which is the limit", kMaxColumns));
+    }
     for (const std::string_view row : std::span(rows).subspan(1)) {
       const auto cells = split(row, '|');
       if (cells.size() != headings.size()) fail(table->line, fmt::format("'{}' is not {} cells", row, headings.size()));
@@ -62,6 +68,7 @@ class Expander {
   }
 
   void add_once(const Element& element, const Attributes& attributes) {
+    spend(kBytesOfDefinition, element.line);
     if (element.name == "group") return add_children(element, attributes);
     const auto kind = std::ranges::find(Definition::kElementNames, element.name);
     if (kind == Definition::kElementNames.end()) {
@@ -74,7 +81,7 @@ class Expander {
     const Attribute* formula = element.find("expr");
     definition.place = {file_, formula != nullptr ? formula->line : element.line};
     for (std::size_t i = 0; i < attributes.size(); ++i) {
-      if (attributes[i] != nullptr) definition.*kDefinitionFields[i].text = text_of(attributes[i]->value);
+      if (attributes[i] != nullptr) definition.*kDefinitionFields[i].text = text_of(*attributes[i]);
     }
     if (definition.name.empty()) fail(element.line, fmt::format("a <{}> needs a name", element.name));
     if (const char* missing = lack_of(definition))
@@ -101,15 +108,17 @@ class Expander {
   }
 
   /// With each {heading} replaced by its cell.
-  std::string_view text_of(std::string_view value) {
+  std::string_view text_of(const Attribute& attribute) {
+    const std::string_view value = attribute.value;
+    spend(value.size(), attribute.line);
     if (columns_.empty() || value.find('{') == std::string_view::npos) return trim(value);
     text_.clear();
-    append_filled(value, columns_.size());
+    append_filled(value, columns_.size(), attribute.line);
     return store_.keep(trim(text_));
   }
 
   /// Uses the first `columns`. A cell may in turn use those before its own.
-  void append_filled(std::string_view value, std::size_t columns) {
+  void append_filled(std::string_view value, std::size_t columns, unsigned line) {
     while (true) {
       const std::size_t open = value.find('{');
       const std::size_t close = value.find('}', open);
@@ -118,11 +127,16 @@ class Expander {
       std::size_t column = columns;
       while (column > 0 && columns_[column - 1].heading != heading) --column;
       text_ += value.substr(0, column == 0 ? close + 1 : open);
-      if (column > 0) append_filled(columns_[column - 1].cell, column - 1);
+      if (column > 0) {
+        spend(columns_[column - 1].cell.size(), line);
+        append_filled(columns_[column - 1].cell, column - 1, line);
+      }
       value.remove_prefix(close + 1);
     }
     text_ += value;
   }
+
+  void spend(std::size_t bytes, unsigned line) { charge(expanded_bytes_, bytes, {file_, line}); }
 
   [[noreturn]] void fail(unsigned line, const std::string& message) const {
     throw DefinitionError({file_, line}, message);
@@ -131,6 +145,7 @@ class Expander {
   std::string_view file_;
   TextStore& store_;
   std::deque<Definition>& definitions_;
+  std::size_t& expanded_bytes_;
   std::vector<Column> columns_;  // Of the present row of each table around the element.
   std::string text_;
   std::size_t elements_ = 0;
@@ -138,9 +153,16 @@ class Expander {
 
 }  // namespace
 
+void charge(std::size_t& expanded_bytes, std::size_t more, const Place& place) {
+  expanded_bytes += more;
+  if (expanded_bytes <= kMaxExpandedBytes) return;
+  throw DefinitionError(
+      place, fmt::format("tables and bases make the file larger than the limit of {} MiB", kMaxExpandedBytes >> 20));
+}
+
 void append_definitions(const Element& scope, std::string_view file, TextStore& store,
-                        std::deque<Definition>& definitions) {
-  Expander(file, store, definitions).add_children(scope, {});
+                        std::deque<Definition>& definitions, std::size_t& expanded_bytes) {
+  Expander(file, store, definitions, expanded_bytes).add_children(scope, {});
 }
 
 void check_syntax(const Definition& definition) {

@@ -10,9 +10,14 @@
 
 namespace warpline::metrics {
 
+inline constexpr std::size_t kBytesOfDefinition = 100;  // Apart from its texts.
+
+/// Counts towards the size of a file with its tables and bases written out, and throws past the limit.
+void charge(std::size_t& expanded_bytes, std::size_t more, const Place& place);
+
 /// Appends what the scope's elements define, with groups spelled out. Throws DefinitionError.
 void append_definitions(const Element& scope, std::string_view file, TextStore& store,
-                        std::deque<Definition>& definitions);
+                        std::deque<Definition>& definitions, std::size_t& expanded_bytes);
 
 /// Throws DefinitionError if the name or a formula breaks the rules of syntax.
 void check_syntax(const Definition& definition);

@@ -12,6 +12,7 @@ namespace warpline::metrics {
 namespace {
 
 constexpr unsigned kMaxNesting = 100;
+constexpr std::size_t kLongestExpression = 1 << 16;
 
 struct Function {
   std::string_view name;
@@ -46,6 +47,9 @@ class Parser {
   explicit Parser(std::string_view text) : rest_(text) { terms_.reserve(8); }
 
   std::vector<Term> parse() && {
+    if (rest_.size() > kLongestExpression) {
+      throw ConfigError(fmt::format("the expression has over {} characters, which is the limit", kLongestExpression));
+    }
     sum();
     if (!rest_.empty()) fail("an operator");
     return std::move(terms_);

@@ -11,15 +11,13 @@ namespace warpline::metrics {
 namespace {
 
 constexpr unsigned kMaxDepth = 16;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::size_t kMaxAttributes = 64;
 
 class Parser {
  public:
   Parser(std::span<char> text, std::string_view file) : text_(text), rest_(text.data(), text.size()), place_{file, 1} {}
 
   std::vector<Element> parse() {
-    if (rest_.find('\0') != std::string_view::npos) throw DefinitionError(place_, "this is not text in UTF-8");
-    take(kByteOrderMark);
     std::vector<Element> elements;
     for (skip_blanks(); !rest_.empty(); skip_blanks()) elements.push_back(at_include() ? include() : element(0));
     return elements;
@@ -71,6 +69,10 @@ class Parser {
     if (key.empty() || !take("=")) {
       throw DefinitionError(start, fmt::format("expected KEY=VALUE or '>' {}. A value with spaces needs quotes.",
                                                key.empty() ? position() : fmt::format("at '{}'", key)));
+    }
+    if (owner.attributes.size() == kMaxAttributes) {
+      throw DefinitionError(start,
+                            fmt::format("<{}> has over {} attributes, which is the limit", owner.name, kMaxAttributes));
     }
     if (owner.find(key) != nullptr) throw DefinitionError(start, fmt::format("{} is given twice", key));
     advance(std::min(rest_.find_first_not_of(" \t"), rest_.size()));

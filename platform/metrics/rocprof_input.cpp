@@ -7,7 +7,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "warpline/config/gpgpusim_options.h"
+#include "warpline/config/input_file.h"
 #include "warpline/metrics/dictionary.h"
 #include "warpline/metrics/metric_catalog.h"
 #include "warpline/metrics/words.h"

@@ -22,6 +22,8 @@ namespace {
 
 using nlohmann::json;
 
+constexpr int kMaxDepth = 32;
+
 template <typename T>
 std::optional<T> if_present(const json& object, const char* name) {
   return object.contains(name) ? std::optional<T>(object[name].get<T>()) : std::nullopt;
@@ -172,6 +174,7 @@ class Reader {
 
   bool keeps(int depth, json::parse_event_t event, json& value) {
     using Event = json::parse_event_t;
+    if (depth > kMaxDepth) throw std::runtime_error(fmt::format("it is nested too deeply; the limit is {}", kMaxDepth));
     if (depth == 1 && event == Event::key) field_ = value;
     if (depth == 1 && event == Event::value && field_ == "format") check_format(value);
     if (depth != 2 || (event != Event::object_end && event != Event::array_end)) return true;

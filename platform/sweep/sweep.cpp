@@ -19,7 +19,8 @@ using workload::Field;
 
 constexpr double kMaxRuns = 2e6;
 constexpr double kMaxExactNumber = 9e15;
-constexpr std::size_t kMaxKeyLength = 200;  // An alias can make a section contain itself.
+constexpr double kMaxSettings = 4e7;  // Of all points together.
+constexpr std::size_t kMaxKeys = 1000;
 
 double number(const Field& field, double least, double most) {
   const std::optional<double> value = as_number(field.text());
@@ -74,7 +75,7 @@ struct Leaf {
 void add_leaves(const Field& section, const std::string& prefix, std::vector<Leaf>& leaves) {
   for (const Field& member : section.members()) {
     const std::string key = prefix + member.key();
-    if (key.size() > kMaxKeyLength) member.fail("sections are nested too deeply");
+    if (leaves.size() == kMaxKeys) member.fail(fmt::format("there are over {} keys, which is the limit", kMaxKeys));
     if (member.is_map() && !member.find("min") && !member.find("max")) {
       add_leaves(member, key + '.', leaves);
     } else if (const auto first = std::ranges::find(leaves, key, &Leaf::key); first != leaves.end()) {
@@ -161,9 +162,6 @@ class Reader {
   }
 
   Sweep read() && {
-    if (const auto format = root_.find("format"); format && as_number(format->text()) != 1) {
-      format->fail("this version of Warpline reads format 1");
-    }
     root_.allow_only({"format", "gpu", "set", "workloads", "points", "grid", "random", "constraints", "skip_impossible",
                       "metrics", "metrics_files", "mode", "max_cycles", "timeout_s", "platform"});
     for (const Field& field : root_.at("workloads").items()) add_workload(field);
@@ -232,13 +230,19 @@ class Reader {
     for (const Setting& each : point) {
       if (std::ranges::count(sweep_.keys, each.key) == 0) sweep_.keys.push_back(each.key);
     }
+    if (sweep_.keys.size() > kMaxKeys) {
+      sweep_.fail(point.back().line, fmt::format("the points have over {} keys, which is the limit", kMaxKeys));
+    }
     sweep_.points.push_back(std::move(point));
   }
 
-  void check_room(const Field& section, double points) const {
+  void check_room(const Field& section, double points, std::size_t keys) const {
     const double runs =
         (points + static_cast<double>(sweep_.points.size())) * static_cast<double>(sweep_.workloads.size());
     if (runs > kMaxRuns) section.fail(fmt::format("this makes {} runs, and a sweep can have {}", runs, kMaxRuns));
+    if (const double settings = points * static_cast<double>(keys); settings > kMaxSettings) {
+      section.fail(fmt::format("its points times its keys are {}, and the limit is {}", settings, kMaxSettings));
+    }
   }
 
   /// The last key changes fastest.
@@ -246,7 +250,7 @@ class Reader {
     const std::vector<Axis> axes = axes_of(section);
     double count = 1;
     for (const Axis& axis : axes) count *= static_cast<double>(axis.size());
-    check_room(section, count);
+    check_room(section, count, axes.size());
     for (std::uint64_t index = 0; index < static_cast<std::uint64_t>(count); ++index) {
       Point point(axes.size());
       for (std::uint64_t axis = axes.size(), rest = index; axis-- > 0; rest /= axes[axis].size()) {
@@ -259,8 +263,8 @@ class Reader {
   void add_random(const Field& section) {
     section.allow_only({"count", "seed", "keys"});
     const std::uint64_t count = whole_number(section.at("count"), 1, kMaxRuns);
-    check_room(section, static_cast<double>(count));
     const std::vector<Axis> axes = axes_of(section.at("keys"));
+    check_room(section, static_cast<double>(count), axes.size());
     // The standard fixes this engine's numbers, but not what its distributions make of them.
     std::mt19937_64 engine(section.find("seed") ? whole_number(section.at("seed"), 0, kMaxExactNumber) : 1);
     for (std::uint64_t index = 0; index < count; ++index) {

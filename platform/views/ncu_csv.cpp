@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <cmath>
-#include <fstream>
 #include <set>
 
+#include "warpline/config/input_file.h"
 #include "warpline/config/installation.h"
+#include "warpline/config/text.h"
 #include "warpline/report/csv.h"
 #include "warpline/report/json_text.h"
-#include "warpline/report/text_file.h"
 #include "warpline/views/bulk_text.h"
 #include "warpline/views/profiler_habits.h"
 
@@ -31,13 +31,11 @@ struct DetailsRow {
 
 std::vector<DetailsRow> default_sections(const MetricCatalog& catalog) {
   const std::filesystem::path path = configs_folder() / "views/ncu_sections.txt";
-  std::ifstream file(path);
-  if (!file) throw file_error("read", path);
   std::vector<DetailsRow> rows;
   std::string section;
-  std::string line;
-  for (int number = 1; std::getline(file, line); ++number) {
-    boost::trim(line);
+  int number = 0;
+  for (const std::string& line : split_trimmed(read_plain_text(path), '\n')) {
+    ++number;
     if (line.empty() || line.starts_with('#')) continue;
     if (line.starts_with('[') && line.ends_with(']')) {
       section = line.substr(1, line.size() - 2);
@@ -48,6 +46,7 @@ std::vector<DetailsRow> default_sections(const MetricCatalog& catalog) {
       throw ConfigError(fmt::format("{}:{}: there is no metric {}", path.string(), number, metric));
     rows.push_back({section, line == metric ? metric : boost::trim_copy(line.substr(metric.size())), metric});
   }
+  if (rows.empty()) throw ConfigError(path.string() + " names no metric");
   return rows;
 }
 

@@ -3,37 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <sstream>
+#include <unordered_map>
 
 #include "warpline/config/nearest.h"
-#include "warpline/report/text_file.h"
+#include "warpline/config/yaml_file.h"
 
 namespace warpline::workload {
 
-std::string read_file(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  std::ostringstream content;
-  if (stream.peek() != EOF) content << stream.rdbuf();
-  if (!stream) throw file_error("read", file);
-  return std::move(content).str();
-}
-
 Field Field::load(const std::filesystem::path& file) {
-  std::vector<YAML::Node> documents;
-  try {
-    for (const YAML::Node& document : YAML::LoadAll(read_file(file))) {
-      if (!document.IsNull()) documents.push_back(document);
-    }
-  } catch (const YAML::Exception& error) {
-    throw WorkloadError(
-        {file, error.mark.line + 1},
-        fmt::format("not valid YAML: {}. Check brackets and indentation, and use plain spaces rather than tabs.",
-                    error.msg));
-  }
-  if (documents.empty())
-    throw WorkloadError({file, 1}, "the file is empty or all comment; lines must end in LF or CRLF");
+  constexpr std::uint64_t kMaxBytes = 64 << 20;
+  const std::vector<YAML::Node> documents = load_yaml(file, kMaxBytes);
+  if (documents.empty()) throw WorkloadError({file, 1}, "the file is empty or all comment");
   if (documents.size() > 1) {
     throw WorkloadError({file, documents[1].Mark().line + 1},
                         "the file must be one YAML document, but a second starts here");
@@ -61,11 +41,12 @@ std::vector<Field> Field::items() const {
 std::vector<Field> Field::members() const {
   if (!is_map() && !node_.IsNull()) fail("expected entries of the form `key: value`");
   std::vector<Field> members;
+  std::unordered_map<std::string_view, int> lines;
   for (const auto& entry : node_) {
     const Place place = place_of(entry.first);
     const Field member{entry.second, Field{entry.first, key_, place}.text(), place};
-    if (const auto first = std::ranges::find(members, member.key_, &Field::key_); first != members.end()) {
-      member.fail(fmt::format("already given on line {}", first->place_.line));
+    if (const auto [first, is_new] = lines.emplace(entry.first.Scalar(), place.line); !is_new) {
+      member.fail(fmt::format("already given on line {}", first->second));
     }
     members.push_back(member);
   }

@@ -44,7 +44,4 @@ class Field {
   Place place_;
 };
 
-/// Throws std::system_error if it cannot.
-std::string read_file(const std::filesystem::path& file);
-
 }  // namespace warpline::workload

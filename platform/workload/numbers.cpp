@@ -12,6 +12,7 @@ namespace warpline::workload {
 namespace {
 
 constexpr std::uint32_t kElementsAtOnce = 256;
+constexpr std::size_t kMaxConstants = 1000;
 
 std::optional<Number> literal(const std::string& text) {
   char* end = nullptr;
@@ -43,6 +44,9 @@ void store_results(const Field& formula, const ElementType& type, std::span<cons
 
 void Numbers::define(const Field& constant) {
   if (constant.key() == names_.front()) constant.fail("this name stands for an element's index; choose another");
+  if (names_.size() > kMaxConstants) {
+    constant.fail(fmt::format("there are over {} constants, which is the limit", kMaxConstants));
+  }
   values_.emplace_back(static_cast<double>(number(constant)));
   names_.push_back(constant.key());
 }
@@ -112,7 +116,7 @@ metrics::Operand Numbers::formula(const Field& field, metrics::Calculation& calc
       throw ConfigError(fmt::format("{} is a single number", term.word));
     });
   } catch (const ConfigError& error) {
-    field.fail(fmt::format("cannot read '{}': {}", field.text(), error.what()));
+    field.fail(fmt::format("cannot read '{:.200}': {}", field.text(), error.what()));
   }
 }
 

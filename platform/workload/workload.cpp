@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <cmath>
-#include <system_error>
+#include <unordered_map>
 #include <utility>
 
 #include "warpline/capture/zstd_file.h"
 #include "warpline/command/device_heap.h"
+#include "warpline/config/input_file.h"
+#include "warpline/core/parameters.h"
 #include "warpline/workload/field.h"
 #include "warpline/workload/numbers.h"
 
@@ -22,10 +24,15 @@ constexpr std::uint64_t kLeastAddress = 4096;
 constexpr std::uint64_t kAddressEnd = std::uint64_t{1} << 47;
 constexpr std::uint64_t kMaxPlacedBytes = std::uint64_t{1} << 39;
 constexpr std::uint64_t kMaxHeapBlocks = 1 << 24;
+constexpr std::uint64_t kMaxFileBytes = 1 << 30;  // Unless its buffer is larger.
 
-/// The index of the item of that name; `what` is what the items are.
+using Positions = std::unordered_map<std::string, std::size_t>;  // By name.
+
+/// The index of the item of that name; `what` is what the items are. `positions` saves searching many.
 template <typename Items>
-std::size_t index_of(const Field& field, const std::string& name, const Items& items, const std::string& what) {
+std::size_t index_of(const Field& field, const std::string& name, const Items& items, const std::string& what,
+                     const Positions& positions = {}) {
+  if (const auto found = positions.find(name); found != positions.end() && !name.empty()) return found->second;
   std::vector<std::string_view> names;
   for (const auto& item : items) {
     if (item.name == name && !name.empty()) return &item - items.data();
@@ -76,13 +83,15 @@ class Reader {
 
   Workload read() && {
     if (!root_.is_map() || !root_.find("format")) root_.fail("this is not a workload, which starts with `format: 1`");
-    if (numbers_.number(root_.at("format")) != 1) root_.at("format").fail("this version of Warpline reads format 1");
     root_.allow_only({"format", "ptx", "constants", "buffers", "variables", "heap", "launches", "expect"});
 
     workload_.ptx_file = path_of(root_.at("ptx"));
-    workload_.ptx = content_of(root_.at("ptx"));
+    workload_.ptx = content_of(root_.at("ptx"), kMaxFileBytes);
     for (const Field& field : section("constants")) numbers_.define(field);
-    for (const Field& field : section("buffers")) workload_.buffers.push_back(buffer(field));
+    for (const Field& field : section("buffers")) {
+      buffer_positions_[field.key()] = workload_.buffers.size();
+      workload_.buffers.push_back(buffer(field));
+    }
     if (const auto field = root_.find("variables")) {
       workload_.variables = placed_buffer(*field);
       workload_.variables_place = field->place();
@@ -101,12 +110,17 @@ class Reader {
 
   std::filesystem::path path_of(const Field& field) { return workload_.files.emplace_back(folder_ / field.text()); }
 
-  std::string content_of(const Field& field) {
+  std::string content_of(const Field& field, std::uint64_t most_bytes) {
     try {
-      return read_file(path_of(field));
-    } catch (const std::system_error& error) {
+      return read_bytes(path_of(field), most_bytes);
+    } catch (const ConfigError& error) {
       field.fail(error.what());
     }
+  }
+
+  [[nodiscard]] std::size_t buffer_named(const Field& field, const std::string& name,
+                                         const std::string& what = "one of the buffers") const {
+    return index_of(field, name, workload_.buffers, what, buffer_positions_);
   }
 
   Buffer buffer(const Field& field) {
@@ -136,7 +150,7 @@ class Reader {
   }
 
   [[nodiscard]] std::size_t placed_buffer(const Field& name) const {
-    const std::size_t index = index_of(name, name.text(), workload_.buffers, "one of the buffers");
+    const std::size_t index = buffer_named(name, name.text());
     if (!workload_.buffers[index].placement) name.fail(fmt::format("{} needs an `address` for this", name.text()));
     return index;
   }
@@ -165,7 +179,7 @@ class Reader {
 
   [[nodiscard]] driver::Bytes contents(const Field& source, const Buffer& buffer) {
     if (source.key() == "values") return numbers_.elements(source, *buffer.type, buffer.count);
-    const std::string raw = content_of(source);
+    const std::string raw = content_of(source, std::max(buffer.bytes(), kMaxFileBytes));
     if (raw.size() != buffer.bytes()) {
       source.fail(fmt::format("{} has {} bytes, but {} elements of type {} take {}", source.text(), raw.size(),
                               buffer.count, buffer.type->name, buffer.bytes()));
@@ -174,7 +188,7 @@ class Reader {
     return {bytes.begin(), bytes.end()};
   }
 
-  [[nodiscard]] KernelLaunch launch(const Field& field) const {
+  [[nodiscard]] KernelLaunch launch(const Field& field) {
     field.allow_only({"kernel", "grid", "threads", "block", "arguments", "shared_bytes", "registers", "stream", "name",
                       "after", "repeat", "stack_bytes", "cooperative", "refresh_as_at_ns"});
     KernelLaunch launch;
@@ -194,13 +208,14 @@ class Reader {
     }
     if (const auto list = field.find("after")) {
       for (const Field& item : list->items()) {
-        launch.after.push_back(index_of(item, item.text(), workload_.launches, "the name of an earlier launch"));
+        launch.after.push_back(
+            index_of(item, item.text(), workload_.launches, "the name of an earlier launch", launch_positions_));
       }
     }
     if (const auto name = field.find("name")) {
       launch.name = name->text();
-      const auto same = std::ranges::find(workload_.launches, launch.name, &KernelLaunch::name);
-      if (same != workload_.launches.end()) name->fail(fmt::format("the launch on line {} has it", same->place.line));
+      const auto [same, is_new] = launch_positions_.emplace(launch.name, workload_.launches.size());
+      if (!is_new) name->fail(fmt::format("the launch on line {} has it", workload_.launches[same->second].place.line));
     }
     return launch;
   }
@@ -234,12 +249,12 @@ class Reader {
 
   [[nodiscard]] Argument argument(const Field& field) const {
     if (!field.is_map()) {
-      return {field.place(), index_of(field, field.text(), workload_.buffers,
-                                      "a value with its type, such as `u32: 5`, nor one of the buffers")};
+      return {field.place(),
+              buffer_named(field, field.text(), "a value with its type, such as `u32: 5`, nor one of the buffers")};
     }
     if (const auto name = field.find("buffer")) {
       field.allow_only({"buffer", "offset"});
-      const std::size_t index = index_of(*name, name->text(), workload_.buffers, "one of the buffers");
+      const std::size_t index = buffer_named(*name, name->text());
       return {field.place(), index, {}, numbers_.whole(field.at("offset"), 0, workload_.buffers[index].bytes())};
     }
     const std::vector<Field> members = field.members();
@@ -251,7 +266,7 @@ class Reader {
 
   [[nodiscard]] Expectation expectation(const Field& field) {
     field.allow_only({"values", "file", "zstd", "absolute_tolerance", "relative_tolerance", "varies"});
-    const std::size_t index = index_of(field, field.key(), workload_.buffers, "one of the buffers");
+    const std::size_t index = buffer_named(field, field.key());
     const Buffer& buffer = workload_.buffers[index];
     const auto source = source_in(field);
     if (!source) field.fail("`values` or `file` is missing");
@@ -280,6 +295,8 @@ class Reader {
   std::uint64_t memory_left_;
   Numbers numbers_;
   Workload workload_;
+  Positions buffer_positions_;
+  Positions launch_positions_;
 };
 
 }  // namespace

@@ -123,7 +123,8 @@ def assignments(overrides: list[str]) -> dict[str, str]:
 
 def write_yaml(path: Path, comments: list[str], entries: dict[str, str]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    lines = [*(f"# {comment}" for comment in comments), *(f"{key}: {value}" for key, value in entries.items())]
+    lines = [*(f"# {comment}" for comment in comments), "format: 1"]
+    lines += (f"{key}: {value}" for key, value in entries.items())
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

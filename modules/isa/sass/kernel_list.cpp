@@ -47,6 +47,7 @@ std::vector<ListEntry> read_kernel_list(const std::filesystem::path& file) {
   std::vector<ListEntry> entries;
   LineReader list(file);
   for (std::string_view line = list.next(); !line.empty(); line = list.next()) {
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());  // Lists get joined by `cat`.
     if (Fields fields(line, list); fields.take("MemcpyHtoD")) {
       entries.push_back(read_copy(fields, list));
     } else if (line.starts_with("kernel")) {

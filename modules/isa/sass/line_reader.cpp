@@ -20,7 +20,6 @@ constexpr std::size_t kLongestLine = 1 << 20;
 constexpr std::size_t kReadBytes = 64 << 10;
 constexpr std::uint64_t kMostXzMemory = 128 << 20;  // Twice what `xz -9` needs.
 constexpr std::string_view kXzMagic = "\3757zXZ";
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 const char* meaning_of(lzma_ret status) {
   if (status == LZMA_BUF_ERROR) return "the xz data is truncated";
@@ -92,6 +91,9 @@ LineReader::LineReader(std::filesystem::path file)
       unread_(buffer_.get(), 0) {
   refill();
   if (unread_.starts_with(kByteOrderMark)) unread_.remove_prefix(kByteOrderMark.size());
+  const std::string_view first_line = unread_.substr(0, unread_.find('\n'));
+  if (first_line.find('\0') != std::string_view::npos) fail("the file is binary or UTF-16, but must be UTF-8 or xz");
+  if (trimmed(first_line).find('\r') != std::string_view::npos) fail("lines end in CR alone, but need LF or CRLF");
 }
 
 LineReader::~LineReader() = default;

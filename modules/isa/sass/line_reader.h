@@ -9,6 +9,8 @@
 
 namespace warpline::sass {
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 /// Throws isa::CodeError.
 [[noreturn]] void fail_at(const std::filesystem::path& file, std::uint64_t line, std::string_view message);
 

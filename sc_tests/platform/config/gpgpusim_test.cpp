@@ -150,17 +150,11 @@ TEST_F(Gpgpusim, CanBeIncludedExtendedAndOverridden) {
   EXPECT_EQ(load_config(write("-gpgpu_shmem_num_banks 24"), {"sm.shared_banks=8"}).sm.shared_banks, 8);
 }
 
-TEST_F(Gpgpusim, WindowsEncodingsGiveTheSameConfig) {
+TEST_F(Gpgpusim, WindowsLineEndsAndMarkGiveTheSameConfig) {
   const std::string expected = config_to_yaml(load());
   std::string utf8 = "\xEF\xBB\xBF";
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : std::string_view(kOptions)) {
-    utf8 += letter == '\n' ? "\r\n" : std::string{letter};
-    utf16 += {letter, '\0'};
-  }
-  for (const std::string& text : {utf8, utf16}) {
-    EXPECT_EQ(config_to_yaml(load_config(folder.write("card.config", text))), expected);
-  }
+  for (const char letter : std::string_view(kOptions)) utf8 += letter == '\n' ? "\r\n" : std::string{letter};
+  EXPECT_EQ(config_to_yaml(load_config(folder.write("card.config", utf8))), expected);
 }
 
 TEST_F(Gpgpusim, ListsWhatItCannotFollow) {

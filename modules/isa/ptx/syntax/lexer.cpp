@@ -108,7 +108,10 @@ Token::Kind Lexer::scan() {
     }
     return first == '.' ? Token::directive : Token::word;
   }
-  if (first < '!' || first > '~') fail(fmt::format("byte {:#04x} is not PTX text", static_cast<std::uint8_t>(first)));
+  if (first < '!' || first > '~') {
+    fail(fmt::format("byte {:#04x} is not PTX text. Save the file as ASCII or UTF-8, with plain spaces and quotes",
+                     static_cast<std::uint8_t>(first)));
+  }
   const bool is_doubled = ahead() == first && std::string_view("<>&|@").find(first) != std::string_view::npos;
   if (is_doubled || (ahead() == '=' && std::string_view("<>=!").find(first) != std::string_view::npos)) ++position_;
   return Token::punctuation;
