@@ -10,7 +10,6 @@
 
 #include "warpline/cli/console.h"
 #include "warpline/report/folders.h"
-#include "warpline/report/writers.h"
 #include "warpline/trace/trace_file.h"
 #include "warpline/views/views.h"
 
@@ -23,13 +22,6 @@ using Files = std::vector<fs::path>;
 constexpr std::string_view kJournalPrefix = "journal-";
 constexpr std::string_view kJournalSuffix = ".jsonl";
 
-Files reports_in(const fs::path& folder) {
-  Files files{folder / kRecordFile};
-  for (const View& view : all_views()) files.push_back(folder / view.file);
-  std::erase_if(files, [](const fs::path& file) { return !exists(file); });
-  return files;
-}
-
 Files journals_in(const fs::path& folder) {
   Files files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -39,11 +31,10 @@ Files journals_in(const fs::path& folder) {
   return files;
 }
 
-void set_aside(const Files& files, const fs::path& folder) {
-  if (files.empty()) return;
-  const fs::path earlier = make_new_folder(folder / "earlier" / "run");
-  for (const fs::path& file : files) rename(file, earlier / file.filename());
-  say(fmt::format("the results that were in {} are now in {}", folder.string(), earlier.string()));
+void set_aside_aloud(const Files& files, const fs::path& folder) {
+  if (const auto earlier = set_aside(files, folder)) {
+    say(fmt::format("the results that were in {} are now in {}", folder.string(), earlier->string()));
+  }
 }
 
 }  // namespace
@@ -69,13 +60,13 @@ std::optional<fs::path> RunFolder::abandoned_journal() const {
   return journals.empty() ? std::nullopt : std::optional(journals.front());
 }
 
-void RunFolder::set_aside_reports() const { set_aside(reports_in(path_), path_); }
+void RunFolder::set_aside_reports() const { set_aside_aloud(reports_in(path_), path_); }
 
 void RunFolder::set_aside_all() const {
   Files files = reports_in(path_);
   for (const Files& more : {journals_in(path_), trace_files(path_)})
     files.insert(files.end(), more.begin(), more.end());
-  set_aside(files, path_);
+  set_aside_aloud(files, path_);
 }
 
 }  // namespace warpline::cli

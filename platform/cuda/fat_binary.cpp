@@ -41,6 +41,7 @@ constexpr std::uint16_t kPtxKind = 1;
 constexpr std::uint16_t kCubinKind = 2;
 constexpr std::uint64_t kLz4Flag = 0x2000;
 constexpr std::uint64_t kZstdFlag = 0x8000;
+constexpr std::uint64_t kMostGrowth = 1 << 15;  // zstd takes 4 bytes for 128 KiB at best.
 
 std::uint32_t distance(std::uint32_t one, std::uint32_t other) { return std::max(one, other) - std::min(one, other); }
 
@@ -85,6 +86,9 @@ std::optional<std::string> FatBinary::cubin(std::uint32_t compute_capability) co
 std::string FatBinary::expand(const Image& image) {
   if ((image.flags & (kLz4Flag | kZstdFlag)) == 0) return std::string{image.payload};
   if (image.expanded_bytes > INT32_MAX) throw std::runtime_error("an image claims more than 2 GiB");
+  if (image.expanded_bytes > kMostGrowth * image.payload.size()) {
+    throw std::runtime_error("an image claims more than it can hold");
+  }
   std::string bytes(image.expanded_bytes, '\0');
   const std::string_view packed = image.payload;
   const std::size_t written =

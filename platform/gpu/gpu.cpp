@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <stdexcept>
 
 #include "warpline/config/config_file.h"
 #include "warpline/core/float_environment.h"
 #include "warpline/gpu/recorder.h"
+#include "warpline/report/folders.h"
 #include "warpline/report/writers.h"
 #include "warpline/snapshot/snapshot.h"
 #include "warpline/trace/tracer.h"
@@ -37,9 +39,14 @@ std::shared_ptr<Tracer> tracer_of(const Settings& settings, const GpuConfig& con
   parse_traces(settings.trace, config, Mode::timed);  // A mistake must leave the folder as it is.
   if (!settings.trace.empty()) std::filesystem::create_directories(folder);
   if (!settings.trace.empty() || (!settings.trace_folder.empty() && std::filesystem::exists(folder)))
-    remove_stale_traces(folder);
+    set_aside(finished_traces(folder), folder);
   return std::make_shared<Tracer>(settings.trace, config, Mode::timed, folder);
 }
+
+/// Tells a file from one that has taken its place.
+using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+
+Stamp stamp_of(const std::filesystem::path& file) { return {last_write_time(file), file_size(file)}; }
 
 }  // namespace
 
@@ -97,6 +104,21 @@ struct GpuBase::Inside {
     return recorder.report(settings, timed ? timed_metrics : functional_metrics, command);
   }
 
+  /// A report holds all that this GPU's last one did, so only that one may be replaced.
+  void write(const Report& latest, const std::filesystem::path& folder) {
+    make_folder(folder);
+    const std::filesystem::path record = canonical(folder) / kRecordFile;
+    const auto own = own_records.find(record);
+    if (own != own_records.end() && exists(record) && own->second == stamp_of(record)) {
+      remove_views(folder);  // The earlier record stays until the new one is whole.
+    } else {
+      set_aside(reports_in(folder), folder);
+    }
+    write_record(latest, folder);
+    own_records[record] = stamp_of(record);
+    write_views(latest, views, folder);
+  }
+
   /// Calls `work` with what a snapshot needs.
   template <typename Work>
   void between_kernels(const char* verb, const std::string& path, const Work& work) {
@@ -118,6 +140,7 @@ struct GpuBase::Inside {
   const Views views;
   const std::shared_ptr<Tracer> tracer;
   const bool is_sampled;
+  std::map<std::filesystem::path, Stamp> own_records;
   Recorder recorder{messages};
   GpuModel model;
   sc_core::sc_signal<bool> unused_interrupt{"unused_interrupt"};
@@ -153,11 +176,7 @@ void GpuBase::set_mode(Mode mode) { inside_->model.set_mode(mode); }
 void GpuBase::write_reports(const std::string& folder) {
   const DefaultFloatEnvironment environment;
   try {
-    const Report report = inside_->report(name());
-    std::filesystem::create_directories(folder);
-    remove_views(folder);  // The earlier record stays until the new one is whole.
-    write_record(report, folder);
-    write_views(report, inside_->views, folder);
+    inside_->write(inside_->report(name()), folder);
   } catch (const std::exception& error) {
     inside_->messages.error("reports", error.what());
   }
@@ -187,6 +206,7 @@ void GpuBase::restore(const std::string& path) {
   inside_->between_kernels("restore", path, [&](const snapshot::Subject& gpu) {
     snapshot::restore(path, gpu);
     inside_->recorder.start_anew(inside_->model.outset());
+    inside_->own_records.clear();
   });
 }
 

@@ -19,4 +19,12 @@ std::filesystem::path make_new_folder(const std::filesystem::path& name) {
   return folder;
 }
 
+std::optional<std::filesystem::path> set_aside(const std::vector<std::filesystem::path>& files,
+                                               const std::filesystem::path& folder) {
+  if (files.empty()) return std::nullopt;
+  std::filesystem::path earlier = make_new_folder(folder / "earlier" / "run");
+  for (const std::filesystem::path& file : files) rename(file, earlier / file.filename());
+  return earlier;
+}
+
 }  // namespace warpline

@@ -58,13 +58,15 @@ std::vector<fs::path> trace_files(const fs::path& folder) {
   return files;
 }
 
-void remove_stale_traces(const fs::path& folder) {
-  for (const fs::path& file : trace_files(folder)) {
+std::vector<fs::path> finished_traces(const fs::path& folder) {
+  std::vector<fs::path> files = trace_files(folder);
+  std::erase_if(files, [](const fs::path& file) {
     const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
     const bool is_in_use = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     close(descriptor);
-    if (!is_in_use) remove(file);
-  }
+    return is_in_use;
+  });
+  return files;
 }
 
 }  // namespace warpline

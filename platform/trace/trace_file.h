@@ -30,7 +30,7 @@ class TraceFile {
 
 /// The folder's traces, in the order of their names.
 std::vector<std::filesystem::path> trace_files(const std::filesystem::path& folder);
-/// Removes them, but for those that some GPU is still writing.
-void remove_stale_traces(const std::filesystem::path& folder);
+/// Those of them that no GPU is still writing.
+std::vector<std::filesystem::path> finished_traces(const std::filesystem::path& folder);
 
 }  // namespace warpline

@@ -81,6 +81,13 @@ void write_views(const Report& report, const Views& views, const std::filesystem
   }
 }
 
+std::vector<std::filesystem::path> reports_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files{folder / kRecordFile};
+  for (const View& view : kViews) files.push_back(folder / view.file);
+  std::erase_if(files, [](const std::filesystem::path& file) { return !exists(file); });
+  return files;
+}
+
 void remove_views(const std::filesystem::path& folder) {
   for (const View& view : kViews) remove(folder / view.file);
 }

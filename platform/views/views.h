@@ -31,6 +31,9 @@ Views choose_views(const std::vector<std::string>& names = {});
 /// Writes those that apply.
 void write_views(const Report& report, const Views& views, const std::filesystem::path& folder);
 
+/// The record and the views that the folder holds.
+std::vector<std::filesystem::path> reports_in(const std::filesystem::path& folder);
+
 /// Removes those of an earlier record, which would pass for the next one's.
 void remove_views(const std::filesystem::path& folder);
 

@@ -5,3 +5,7 @@ endfunction()
 
 manual_test(help)
 manual_test(links)
+if(CUDAToolkit_FOUND AND HIP_FOUND AND HIPCC)
+  manual_test(commands)
+endif()
+add_test(NAME manual.references COMMAND ${PROJECT_SOURCE_DIR}/scripts/references --check --build ${PROJECT_BINARY_DIR})

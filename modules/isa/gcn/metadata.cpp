@@ -22,6 +22,19 @@ void add_argument(KernelMetadata& kernel, const std::string& kind, std::uint64_t
 
 [[noreturn]] void refuse() { throw std::runtime_error("its metadata cannot be read"); }
 
+/// The library recurses for each level, so a note could overflow the stack.
+class NestingLimit : public nlohmann::detail::json_sax_acceptor<nlohmann::json> {
+ public:
+  bool start_object(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
+  bool start_array(std::size_t size) { return start_object(size); }
+  bool end_object() { return --depth_ >= 0; }
+  bool end_array() { return end_object(); }
+
+ private:
+  static constexpr int kMaxDepth = 32;
+  int depth_ = 0;
+};
+
 }  // namespace
 
 std::vector<KernelMetadata> read_yaml_metadata(std::string_view note) try {
@@ -45,6 +58,10 @@ std::vector<KernelMetadata> read_yaml_metadata(std::string_view note) try {
 
 std::vector<KernelMetadata> read_packed_metadata(std::string_view note) try {
   std::vector<KernelMetadata> kernels;
+  if (NestingLimit limit; !nlohmann::json::sax_parse(note.begin(), note.end(), &limit,
+                                                     nlohmann::json::input_format_t::msgpack, /*strict=*/false)) {
+    refuse();
+  }
   nlohmann::json all = nlohmann::json::from_msgpack(note.begin(), note.end(), /*strict=*/false);
   for (nlohmann::json& entry : all.at("amdhsa.kernels")) {
     KernelMetadata& kernel = kernels.emplace_back();

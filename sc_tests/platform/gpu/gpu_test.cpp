@@ -200,6 +200,20 @@ TEST(Gpu, ReportsMayBeWrittenAtAnyTimeAndReplaceTheLastOnes) {
   EXPECT_THROW(gpu.write_reports(own), sc_core::sc_report);
 }
 
+TEST(Gpu, ReportsThatOthersWroteMoveAside) {
+  const ScratchFolder folder;
+  folder.write("power.csv", "watts");
+  Soc<> soc({.gpu = "tiny", .views = {"none"}});
+  soc.gpus[0].write_reports(folder.path());
+  folder.write("report.json", "another GPU's");
+  soc.gpus[0].write_reports(folder.path());
+  soc.gpus[0].write_reports(folder.path());
+  EXPECT_THAT(files_in(folder.path()), ElementsAre("earlier", "report.json"));
+  EXPECT_THAT(files_in(folder.path() / "earlier"), ElementsAre("run", "run-2"));
+  EXPECT_EQ(folder.read("earlier/run/power.csv"), "watts");
+  EXPECT_EQ(folder.read("earlier/run-2/report.json"), "another GPU's");
+}
+
 TEST(Gpu, BadSettingsAreAnErrorThatNamesTheCause) {
   const std::vector<std::pair<Settings, const char*>> cases{{{"tinny"}, "tinny"},
                                                             {{"tiny", {"sm.cont=1"}}, "sm.count"},

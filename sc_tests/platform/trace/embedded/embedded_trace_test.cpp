@@ -112,6 +112,7 @@ TEST_F(EmbeddedTrace, TwoGpusShareAFolderAndWarnAsTheyGo) {
     soc.run([&] { soc.check_vector_add(soc.stream(soc.open(1)), 32); });
   }
   EXPECT_FALSE(exists(folder.path() / "activity.vcd"));
+  EXPECT_EQ(folder.read("earlier/run/activity.vcd"), "stale");
   EXPECT_TRUE(exists(folder.path() / "warps.trace"));
   EXPECT_THAT(folder.read("warps.2.trace"), HasSubstr("ret;"));
   EXPECT_THAT(warnings, ElementsAre("soc.gpu0: --trace 'warp' matched nothing: no kernel was launched"));
