@@ -5,6 +5,7 @@
 #include <random>
 
 #include "parsers.h"
+#include "warpline/gcn/metadata.h"
 
 namespace warpline::fuzz {
 namespace {
@@ -46,6 +47,11 @@ TEST_P(Damage, IsRefusedOrHarmlessAndLeavesNoTrace) {
     EXPECT_GT(refused, 0);
     EXPECT_TRUE(parser.accepts(seed));
   }
+}
+
+TEST(Nesting, OfACodeObjectsMetadataCannotOverflowTheStack) {
+  constexpr char kArrayOfOne = '\x91';
+  EXPECT_THROW(gcn::read_packed_metadata(std::string(1 << 20, kArrayOfOne)), std::runtime_error);
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ from pathlib import Path
 from product import BUILD, PAGES, ROOT
 
 STORED = ROOT / "sc_tests/inputs/stored"
-COMMAND = re.compile(r"^(?: {4})?(?:\$ )?((?:build/bin/)?warpline [a-z]+\b.*)\n(?: {4}(warpline: error: .*))?", re.MULTILINE)
+COMMAND = re.compile(
+    r"^(?: {4})?(?:\$ )?((?:build/bin/)?warpline [a-z]+\b.*)\n(?: {4}(warpline: error: .*))?", re.MULTILINE
+)
 STAND_INS = {
     "build": BUILD,
     "examples": ROOT / "examples",
@@ -23,6 +25,7 @@ STAND_INS = {
     "my_gpu.yaml": STORED / "gpu.yaml",
     "main.hip": ROOT / "examples/hip/saxpy.hip",
     "main.cu": ROOT / "sc_tests/workloads/vector_add.cu",
+    "common.h": ROOT / "sc_tests/workloads/common.h",
     **dict.fromkeys(["sgemm", "pipeline", "transpose", "program"], BUILD / "programs/sgemm"),
     **dict.fromkeys(["app", "saxpy"], BUILD / "programs/hip_vector_add_O2"),
 }
