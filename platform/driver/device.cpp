@@ -68,7 +68,7 @@ Device::Device(const GpuConfig& config, const GpuOptions& gpu_options, const Dev
           turnstile_, std::chrono::milliseconds{options.has_watchdog ? config.host.watchdog_ms : 0},
           [this] { return rescue(); })),
       hangs_(std::make_unique<HangFinder>(
-          *platform_, config.host.stops_hangs,
+          *platform_, config.host.stops_hangs && !max_cycles_,
           [this] { return platform_->threads() + threads_->idle_count() + (watchdog_->has_thread() ? 1 : 0); })),
       context_(new_context()) {
   host_->on_failure = [this](const std::string& reason) {

@@ -73,7 +73,9 @@ TEST_F(CudaProgram, ALoadJustOutsideIsAWarningUnlessMadeFatal) {
 
 TEST_F(CudaProgram, ACrashKeepsFinishedKernels) { expect_cut_short("cli_scenarios crash", -SIGABRT, {"Aborted"}); }
 
-TEST_F(CudaProgram, CtrlCKeepsFinishedKernels) { expect_cut_short("cli_scenarios interrupt", -SIGINT, {"Interrupt"}); }
+TEST_F(CudaProgram, CtrlCKeepsFinishedKernels) {
+  expect_cut_short("--set host.stops_hangs=false cli_scenarios interrupt", -SIGINT, {"Interrupt"});
+}
 
 TEST_F(CudaProgram, AStaticRuntimeIsRefusedAndTheAdviceWorks) {
   const std::string compile = "nvcc -gencode arch=compute_75,code=sm_75 main.cu -o main";

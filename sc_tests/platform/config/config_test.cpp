@@ -153,7 +153,7 @@ TEST_P(MemoryType, LeavesNoTraceOfTheTypeBeforeIt) {
     for (const ConfigChange& change : config_changes(with_type("v100"), with_type(gpu))) {
       if (!change.key.starts_with("dram.") && change.key.find("dram_") == std::string::npos) continue;
       EXPECT_THAT(change.key, testing::AnyOf("dram.channels", "dram.latency_ns", "dram.write_queue", "dram.write_batch",
-                                             "power.event_pj.dram_activates"));
+                                             "dram.write_hold_ns", "power.event_pj.dram_activates"));
     }
     EXPECT_EQ(with_type(gpu).clocks.memory_mhz, with_type("v100").clocks.memory_mhz);
     EXPECT_EQ(with_type(gpu).dram.channels, load_config(gpu).dram.channels);

@@ -135,7 +135,7 @@ TEST_F(Runtime, AReadJustOutsideIsReportedOnceUnlessThereIsNoSlack) {
 
 TEST_F(Runtime, TheCycleBoundOrAHangStopsAProgramThatIgnoresErrors) {
   for (const std::string mode : {"--mode timed", "--mode functional"}) {
-    run(mode + " --max-cycles 100000 --set host.stops_hangs=false api_cases poll_for_ever", 3, {"100000 cycles"});
+    run(mode + " --max-cycles 100000 api_cases poll_for_ever", 3, {"100000 cycles"});
     expect_only_the_sound_kernel();
     run(mode + " api_cases poll_for_ever", 3, {"the GPU hangs"});
     expect_only_the_sound_kernel();
