@@ -5,11 +5,12 @@ if(HIP_FOUND)
 endif()
 
 # The projects that these tests configure get this build's compiler, sanitizers and SystemC.
+list(TRANSFORM WARPLINE_SANITIZERS PREPEND -fsanitize= OUTPUT_VARIABLE sanitizers)
 target_compile_definitions(package_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" VERSION="${PROJECT_VERSION}"
   HAVE_CUDA=$<BOOL:${CUDAToolkit_FOUND}> COMPILER="${CMAKE_CXX_COMPILER}"
   HAVE_SOC=$<TARGET_EXISTS:soc>
-  SANITIZERS="$<$<BOOL:${WARPLINE_SANITIZERS}>:-fsanitize=${WARPLINE_SANITIZERS}>"
+  SANITIZERS="${sanitizers}"
   SYSTEMC_LIBRARY="${systemc_library}" SYSTEMC_RELEASE="${systemc_version}" SYSTEMC_STANDARD="${systemc_standard}"
   SYSTEMC_HEADERS="$<TARGET_PROPERTY:${systemc_target},INTERFACE_INCLUDE_DIRECTORIES>")
 
