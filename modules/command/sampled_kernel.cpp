@@ -197,9 +197,8 @@ bool SampledKernel::end_stretch() {
   // To confirm a pace takes less than to find one.
   steady_.add(stretch);
   if (steady_.count() == 2 && std::exchange(follows_skip_, false)) {
-    MeasuredRate& known = rates_.back();
-    if (!has_changed_ && likeness_.agree(stretch, known.sum(), pace_slack() + known.scatter())) {
-      known.add(stretch);
+    if (!has_changed_ && confirms_last_rate(stretch, 1)) {
+      rates_.back().add(stretch);
       first_open_piece_ = pieces_.size();
       steady_.keep_last();
       return true;
@@ -210,10 +209,20 @@ bool SampledKernel::end_stretch() {
   return rate.has_value();
 }
 
+// Blocks start in step, which can take several waves to wear off. So one early stretch yields to what comes later.
+bool SampledKernel::is_provisional(const MeasuredRate& rate) const {
+  return &rate == rates_.data() && rate.count() == 1;
+}
+
+bool SampledKernel::confirms_last_rate(const Stretch& sum, unsigned stretches) const {
+  const MeasuredRate& last = rates_.back();
+  const double slack = is_provisional(last) ? kLeastPaceSlack : pace_slack() + last.scatter() / stretches;
+  return likeness_.agree(sum, last.sum(), slack);
+}
+
 void SampledKernel::adopt(const MeasuredRate& rate) {
   const bool may_be_same = !std::exchange(has_changed_, false) && first_open_piece_ < pieces_.size();
-  if (may_be_same &&
-      likeness_.agree(rate.sum(), rates_.back().sum(), pace_slack() + rates_.back().scatter() / rate.count())) {
+  if (may_be_same && confirms_last_rate(rate.sum(), rate.count())) {
     rates_.back() += rate;
   } else {
     rates_.push_back(rate);
@@ -333,6 +342,7 @@ Cycle SampledKernel::conclude() {
 SampledKernel::Placing SampledKernel::place(const Piece& piece, double from_before, double from_after) const {
   const MeasuredRate& before = rates_[piece.before];
   const MeasuredRate& after = rates_[piece.after];
+  if (is_provisional(before) && !piece.ends_at_change) return {1, 1};
   const double unseen = static_cast<double>(after.count()) / (before.count() + after.count());
   const double forward = likeness_.distance(after.sum().counters, before.sum());
   const double back = likeness_.distance(before.sum().counters, after.sum());

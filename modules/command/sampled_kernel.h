@@ -82,6 +82,8 @@ class SampledKernel {
 
   void skip_launch();
   bool end_stretch();
+  [[nodiscard]] bool is_provisional(const MeasuredRate& rate) const;
+  [[nodiscard]] bool confirms_last_rate(const Stretch& sum, unsigned stretches) const;
   void adopt(const MeasuredRate& rate);
   void skip_waves();
   bool skip_batch(Skip& skip, std::uint64_t waves);

@@ -101,6 +101,18 @@ TEST_F(Sampling, AChangeThatUntimedBlocksDoNotShowWidensTheErrorBar) {
   EXPECT_GT(sampled[0]["error_pct"], 5);
 }
 
+TEST_F(Sampling, ThePaceOfTheFirstWavesYieldsToALaterOne) {
+  // Its blocks take four of its 40 waves to fall out of step, and are slower until then.
+  const auto kernels = [&](const std::string& mode) {
+    expect_ending("warpline run --gpu v100 --out out --mode " + mode + " -- histogram 104857600", 0);
+    return report()["kernels"];
+  };
+  timed = kernels("timed");
+  sampled = kernels("sampled");
+  EXPECT_LT(timed_share(), 0.25);
+  EXPECT_LT(error_in("cycles"), 0.06);
+}
+
 TEST_F(Sampling, ABlockThatWaitsOrIsFarLongerGoesOnAsTimePasses) {
   compare("atomic_chain 600");
   EXPECT_EQ(sampled[0]["timed_blocks"], 599);
