@@ -66,11 +66,11 @@ Verdict SpinWatch::judge(std::span<const SeenBlock> blocks) {
 }
 
 SpinWatch::Findings SpinWatch::examine(const SeenBlock& block) {
-  const std::vector<isa::Glimpse> warps = block.code->glimpse();
-  std::vector<WarpHistory>& histories = histories_[block.code];
+  auto& [warps, histories] = histories_[block.code];
+  const isa::WarpMask stepped = std::exchange(*block.stepped, 0);
+  if (stepped != 0 || warps.empty()) warps = block.code->glimpse();
   if (warps.empty()) return {.has_worker = true, .has_news = true};
   histories.resize(warps.size());
-  const isa::WarpMask stepped = std::exchange(*block.stepped, 0);
   Findings found;
   for (unsigned warp = 0; warp < warps.size(); ++warp) {
     WarpHistory& history = histories[warp];
@@ -94,14 +94,14 @@ Verdict SpinWatch::conclude() {
   if (before == memory_before_) return Verdict::spins;
   if (before) patience_ *= 2;
   quiet_looks_ = 0;
-  for (auto& [block, histories] : histories_) std::ranges::fill(histories, WarpHistory{{}, /*has_repeated=*/true});
+  for (auto& [block, history] : histories_) std::ranges::fill(history.warps, WarpHistory{{}, /*has_repeated=*/true});
   return Verdict::unsure;
 }
 
 void SpinWatch::end_quiet_stretch() {
   if (std::exchange(quiet_looks_, 0) == 0) return;
-  for (auto& [block, histories] : histories_) {
-    for (WarpHistory& history : histories) history.repeats = 0;
+  for (auto& [block, history] : histories_) {
+    for (WarpHistory& warp : history.warps) warp.repeats = 0;
   }
 }
 

@@ -31,6 +31,11 @@ class SpinWatch {
     unsigned repeats = 0;  // In this quiet stretch.
   };
 
+  struct BlockHistory {
+    std::vector<isa::Glimpse> latest;  // It holds until one of the block's warps takes a step.
+    std::vector<WarpHistory> warps;
+  };
+
   struct Findings {
     bool has_worker = false;  // It reached a new state, and has never been seen in one twice.
     bool has_news = false;
@@ -46,7 +51,7 @@ class SpinWatch {
   CommandProcessor& command_;
   const AddressSpace& memory_;
   std::uint64_t milestones_ = 0;
-  std::unordered_map<const isa::Block*, std::vector<WarpHistory>> histories_;
+  std::unordered_map<const isa::Block*, BlockHistory> histories_;
   std::optional<std::uint64_t> memory_before_;  // Older than all of `histories_`.
   const isa::Block* worker_ = nullptr;
   std::size_t reach_ = 1;  // How many blocks are looked at. It doubles while none of them works.

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 #include <vector>
 
 #include "warpline/isa/kernel.h"
@@ -27,17 +27,15 @@ bool may_poll(const Instruction& instruction) {
 
 std::string describe_stuck_warps(std::span<const Block* const> blocks) {
   std::vector<Group> groups;
-  std::map<std::string, std::size_t> places;
   std::size_t unlisted = 0;
   for (const Block* block : blocks) {
     const std::vector<Glimpse> warps = block->glimpse();
     for (unsigned warp = 0; warp < warps.size(); ++warp) {
       if (warps[warp].has_exited) continue;
       Whereabouts where = block->whereabouts(warp);
-      if (const auto place = places.find(where.doing); place != places.end()) {
-        ++groups[place->second].others;
+      if (const auto group = std::ranges::find(groups, where.doing, &Group::doing); group != groups.end()) {
+        ++group->others;
       } else if (groups.size() < kMostGroups) {
-        places.emplace(where.doing, groups.size());
         groups.push_back({std::move(where.doing), std::move(where.thread)});
       } else {
         ++unlisted;
