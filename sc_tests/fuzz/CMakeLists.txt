@@ -19,6 +19,9 @@ add_executable(fuzz_tests damage_test.cpp)
 reads_parsers(fuzz_tests)
 gtest_discover_tests(fuzz_tests TEST_PREFIX fuzz. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
+# So that it is linted as the rest is.
+add_library(fuzzer_entry OBJECT EXCLUDE_FROM_ALL fuzzer.cpp)
+
 # For scripts/fuzz. Clang compiles the parsers again, with sanitizers, and the linker takes those in place of the
 # libraries' own. All else comes from this build, which saves most of a second one.
 set(parsers

@@ -1,10 +1,13 @@
 // A little of what scripts/fuzz does, with a fixed seed. --gtest_random_seed chooses other damage.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <array>
+#include <cstring>
 #include <random>
 
 #include "parsers.h"
+#include "warpline/config/input_file.h"
+#include "warpline/cuda/fat_binary.h"
 #include "warpline/gcn/metadata.h"
 
 namespace warpline::fuzz {
@@ -52,6 +55,16 @@ TEST_P(Damage, IsRefusedOrHarmlessAndLeavesNoTrace) {
 TEST(Nesting, OfACodeObjectsMetadataCannotOverflowTheStack) {
   constexpr char kArrayOfOne = '\x91';
   EXPECT_THROW(gcn::read_packed_metadata(std::string(1 << 20, kArrayOfOne)), std::runtime_error);
+}
+
+TEST(FatBinary, RefusesAnImageThatClaimsMoreThanItCanHoldBeforeMakingRoomForIt) {
+  constexpr std::size_t kExpandedBytesAt = 16 + 56;  // In the first image's header, which follows the container's.
+  constexpr std::uint64_t kClaim = INT32_MAX;
+  std::string bytes = read_bytes(PROGRAMS "/zstd.fatbin", kMaxConfigBytes);
+  std::memcpy(&bytes[kExpandedBytesAt], &kClaim, sizeof kClaim);
+  const cuda::FatBinary binary(bytes);
+  EXPECT_THAT([&] { return std::pair(binary.cubin(75), binary.ptx(75)); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("more than it can hold")));
 }
 
 }  // namespace

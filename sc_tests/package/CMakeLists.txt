@@ -14,7 +14,9 @@ target_compile_definitions(package_tests PRIVATE
   SYSTEMC_LIBRARY="${systemc_library}" SYSTEMC_RELEASE="${systemc_version}" SYSTEMC_STANDARD="${systemc_standard}"
   SYSTEMC_HEADERS="$<TARGET_PROPERTY:${systemc_target},INTERFACE_INCLUDE_DIRECTORIES>")
 
-# So that the example is linted as the rest is. The tests build it as a user would.
+# So that the examples are linted as the rest is. The tests build them as a user would.
 add_library(example_embed OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/embed/main.cpp)
 set_target_properties(example_embed PROPERTIES CXX_STANDARD 17)
 target_link_libraries(example_embed PRIVATE warpline::gpu warpline::firmware)
+add_library(example_policy OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/policy/bimodal.cpp)
+target_link_libraries(example_policy PRIVATE warpline::platform)
