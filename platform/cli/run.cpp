@@ -133,7 +133,9 @@ class Run {
       const fs::path own_part = capture.lexically_relative(settings_.journal.parent_path());
       summary << "Capture: " << (folder_.path() / own_part).string() << '\n';
     }
-    say(summary.str() + "Results: " + (folder_.path() / kRecordFile).string());
+    summary << "Results: " << (folder_.path() / kRecordFile).string();
+    if (const fs::path page = folder_.path() / "report.html"; exists(page)) summary << "\nPage: " << page.string();
+    say(summary.str());
   }
 
   void store(const Report& report) const {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
+#include "warpline/report/figure_text.h"
 #include "warpline/report/sampling_text.h"
 #include "warpline/report/text_table.h"
 #include "warpline/report/wording.h"
@@ -12,6 +14,7 @@ namespace warpline {
 namespace {
 
 constexpr std::size_t kMaxRows = 20;
+constexpr std::size_t kMaxDetailedKernels = 4;
 constexpr const char* kUnknown = "-";
 
 /// The launches that one row stands for.
@@ -19,6 +22,7 @@ struct Group {
   std::string name;
   std::set<std::uint32_t> streams;
   Usage usage;
+  std::string_view full_name;
 
   void add(const Group& other) {
     streams.insert(other.streams.begin(), other.streams.end());
@@ -27,7 +31,7 @@ struct Group {
 };
 
 Group group_of(const KernelResult& kernel) {
-  return {short_kernel_name(kernel.run.name), {kernel.run.stream}, kernel.usage};
+  return {short_kernel_name(kernel.run.name), {kernel.run.stream}, kernel.usage, kernel.run.name};
 }
 
 /// A group for each kernel function, the costliest first. The last takes in all that do not fit.
@@ -107,6 +111,62 @@ TextTable table_of(const std::vector<Row>& rows) {
   return table;
 }
 
+/// Over all functions of that name, as each module and process has its own.
+std::optional<Row> hottest_line_of(const Report& report, const Group& group) {
+  FunctionProfile merged;
+  for (const FunctionProfile& function : report.functions) {
+    if (function.name != group.full_name) continue;
+    merged.instructions.insert(merged.instructions.end(), function.instructions.begin(), function.instructions.end());
+  }
+  const std::vector<ProfiledLine> lines = merged.source_lines();
+  if (lines.empty() || !group.usage.timed()) return std::nullopt;
+  InstructionCounts whole;
+  for (const ProfiledInstruction& instruction : merged.instructions) whole += instruction.counts;
+  const auto share = [&](std::uint64_t slots) { return fmt::format("{:.0f}%", 100.0 * slots / whole.all_slots()); };
+
+  const auto hottest =
+      std::ranges::max_element(lines, {}, [](const ProfiledLine& line) { return line.counts.all_slots(); });
+  const auto& slots = hottest->counts.slots;
+  const auto* stall = std::max_element(slots.begin() + 1, slots.end());  // The first are the used ones.
+  const std::string file = std::filesystem::path(hottest->file).filename();
+  return Row{{"kernel", group.name},
+             {"hottest line", fmt::format("{}:{}", file, hottest->line)},
+             {"issue slots", share(hottest->counts.all_slots())},
+             {"its main stall",
+              *stall == 0 ? kUnknown : fmt::format("{} {}", kStallNames[stall - slots.begin()], share(*stall))}};
+}
+
+void write_hottest_lines(const Report& report, std::span<const Group> groups, std::ostream& out) {
+  std::vector<Row> rows;
+  for (const Group& group : groups) {
+    if (std::optional<Row> row = hottest_line_of(report, group)) rows.push_back(std::move(*row));
+  }
+  if (!rows.empty()) write_table(table_of(rows), out << '\n');
+}
+
+/// A row for each, since profilers' names are too long for headings.
+void write_requested_metrics(const Report& report, std::span<const Group> groups, std::ostream& out) {
+  std::vector<std::string> names = report.metrics.requested();
+  if (names.empty()) return;
+  const std::size_t left_out = names.size() - std::min(names.size(), kMaxRows);
+  names.resize(names.size() - left_out);
+  const MetricSet shown = report.metrics.with_names(names);
+
+  TextTable table{{"metric"}};
+  for (const std::string& name : names) table.push_back({name});
+  for (const Group& group : groups) {
+    table.front().push_back(group.usage.launches == 1 ? group.name
+                                                      : fmt::format("{} x{}", group.name, group.usage.launches));
+    const std::vector<Value> values = shown.evaluate(group.usage.activity);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Value value = values[i];
+      table[i + 1].push_back(value ? wording_for(shown.describe(i).unit)(*value) : kUnknown);
+    }
+  }
+  write_table(table, out << '\n');
+  if (left_out != 0) out << "and " << with_commas(left_out) << " more, which kernels.csv has\n";
+}
+
 std::string headline(const Report& report) {
   std::string text = fmt::format(
       "{}, {}: {}, {}", report.settings.gpu.name, report.mode_text(), counted(report.kernels.size(), "kernel"),
@@ -125,17 +185,22 @@ std::string headline(const Report& report) {
 void write_summary(const Report& report, std::ostream& out) {
   out << headline(report) << '\n';
   if (report.kernels.empty()) return;
+  const std::vector<Group> groups = groups_by_name(report);
   std::vector<Row> rows;
   if (report.kernels.size() <= kMaxRows) {
     for (const KernelResult& kernel : report.kernels) rows.push_back(row_of(report, group_of(kernel), false));
   } else {
-    for (const Group& group : groups_by_name(report)) rows.push_back(row_of(report, group, true));
+    for (const Group& group : groups) rows.push_back(row_of(report, group, true));
   }
   write_table(table_of(rows), out);
   if (report.settings.sampled) out << describe_sampling(report) << '\n';
   const std::string& caveat = report.settings.gpu.power.caveat;
   if (report.timed() && report.settings.gpu.power.enabled && !caveat.empty()) out << caveat << '\n';
   if (!report.replaced().empty()) out << caveat_about(report.replaced()) << '\n';
+
+  const std::span costliest(groups.data(), std::min(groups.size(), kMaxDetailedKernels));
+  write_hottest_lines(report, costliest, out);
+  write_requested_metrics(report, costliest, out);
 }
 
 }  // namespace warpline

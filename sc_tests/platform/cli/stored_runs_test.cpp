@@ -47,6 +47,24 @@ TEST_F(ReportCommand, AddsMetricsAsARunWould) {
   expect_ending("warpline report a --metrics gld_transaction", 2, {"unknown metric", "gld_transactions"});
 }
 
+TEST_F(ReportCommand, TheSummaryShowsTheMetricsThatWereAskedFor) {
+  // Two loads of 4 bytes by each of 65,536 and of 16,384 threads, in sectors of 32 bytes.
+  run("a", "--metrics gld_transactions");
+  EXPECT_THAT(err, ContainsRegex("\nmetric +vector_add x2\ngld_transactions +20,480\n"));
+  expect_ending("warpline report a --metrics gld_efficiency", 0);
+  EXPECT_THAT(out, ContainsRegex("\ngld_efficiency +100.00%\n"));
+  expect_ending("warpline report a --metrics all", 0);
+  EXPECT_THAT(out, HasSubstr(" more, which kernels.csv has\n"));
+  EXPECT_LT(std::ranges::count(out, '\n'), 30);
+}
+
+TEST_F(ReportCommand, ARunNamesItsPageOnlyIfItWroteOne) {
+  run("a");
+  EXPECT_THAT(err, HasSubstr("\nPage: a/report.html\n"));
+  run("a", "--views none");
+  EXPECT_THAT(err, Not(HasSubstr("Page: ")));
+}
+
 TEST_F(ReportCommand, AnotherTableGivesTheEnergiesOfARunWithIt) {
   expect_ending("sed 's/board_w: *[0-9.]*/board_w: 100/' " SOURCE_FOLDER "/configs/energy/volta.yaml >mine.yaml", 0);
   run("a");
