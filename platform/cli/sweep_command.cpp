@@ -13,6 +13,7 @@
 #include "warpline/cli/sweep_slurm.h"
 #include "warpline/cli/sweep_workers.h"
 #include "warpline/report/wording.h"
+#include "warpline/sweep/choice.h"
 #include "warpline/sweep/results_table.h"
 
 namespace warpline::cli {
@@ -97,6 +98,7 @@ class Campaign : public SweepObserver {
   void publish() {
     const Clock::time_point start = Clock::now();
     for (const auto& [twin, first] : twins_) twin->result = first->result;
+    exclude_by_results(planner_.sweep(), plan_);
     write_results(planner_, plan_);
     is_published_ = true;
     // A large table is written less often, so that this never takes more than a hundredth of the time.
@@ -116,6 +118,7 @@ class Campaign : public SweepObserver {
       say(fmt::format("{} changed during a run, so it counts as an output. If it is an input, list it under `inputs`.",
                       output.string()));
     }
+    for (const std::string& line : describe_best_points(planner_.sweep(), plan_)) say(line);
     std::string text;
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (counts[i] != 0) text += (text.empty() ? "" : ", ") + with_commas(counts[i]) + ' ' + sweep::kStatusNames[i];

@@ -8,6 +8,7 @@
 
 #include "warpline/config/config_file.h"
 #include "warpline/config/nearest.h"
+#include "warpline/sweep/result.h"
 
 namespace warpline::sweep {
 namespace {
@@ -19,12 +20,6 @@ std::string assignment(const Setting& setting) { return setting.key + '=' + sett
 const Setting* find(const Point& point, const std::string& key) {
   const auto found = std::ranges::find(point, key, &Setting::key);
   return found == point.end() ? nullptr : &*found;
-}
-
-bool holds(double left, const std::string& relation, double right) {
-  if (relation == "!=") return left != right;
-  if (left == right) return relation.ends_with('=');
-  return relation.starts_with(left < right ? '<' : '>');
 }
 
 void add_value(Digest& digest, std::uint32_t value) { digest.add(value); }
@@ -51,9 +46,11 @@ Designer::Designer(const Sweep& sweep) : sweep_(sweep) {
       std::vector<std::string> names = table_.keys();
       std::erase_if(names, [this](const std::string& name) { return !operand(name, {}); });
       names.emplace_back(kAreaName);
+      names.insert(names.end(), kFigureNames.begin(), kFigureNames.end());
       sweep.fail(constraint.line,
-                 fmt::format("'{}' must be a number, {} or a key that takes a number. The nearest is {}.", side,
-                             kAreaName, nearest_name(side, names)));
+                 fmt::format("'{}' must be a number, {}, a key that takes a number, or a result such as {}. "
+                             "The nearest is {}.",
+                             side, kAreaName, kFigureNames[kKernelPower], nearest_name(side, names)));
     }
   }
 }
@@ -150,9 +147,7 @@ std::string Designer::broken_constraint(const Design& design) const {
   for (const Constraint& constraint : sweep_.constraints) {
     const std::optional<double> left = operand(constraint.left, design);
     const std::optional<double> right = operand(constraint.right, design);
-    if (left && right && !holds(*left, constraint.relation, *right)) {
-      return fmt::format("it breaks {} {} {}", constraint.left, constraint.relation, constraint.right);
-    }
+    if (left && right && !constraint.holds(*left, *right)) return "it breaks " + constraint.text();
   }
   return "";
 }

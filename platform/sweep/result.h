@@ -1,6 +1,7 @@
 // What became of one workload at one point.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -15,9 +16,25 @@ enum class Status : std::uint8_t { ok, failed, timeout, excluded, pending };
 inline constexpr std::array kStatusNames{"ok", "failed", "timeout", "excluded", "pending"};
 constexpr const char* name_of(Status status) { return kStatusNames[static_cast<std::size_t>(status)]; }
 
-enum Figure : std::uint8_t { kCycles, kTime, kEnergy, kKernelCycles, kKernelTime, kKernelEnergy, kErrorBar };
-inline constexpr std::array kFigureNames{"cycles",         "time_ns",         "energy_j", "kernel_cycles",
-                                         "kernel_time_ns", "kernel_energy_j", "error_pct"};
+enum Figure : std::uint8_t {
+  kCycles,
+  kTime,
+  kEnergy,
+  kKernelCycles,
+  kKernelTime,
+  kKernelEnergy,
+  kErrorBar,
+  kPower,
+  kKernelPower
+};
+inline constexpr std::array kFigureNames{"cycles",        "time_ns",        "energy_j",
+                                         "kernel_cycles", "kernel_time_ns", "kernel_energy_j",
+                                         "error_pct",     "avg_power_w",    "kernel_avg_power_w"};
+
+inline std::optional<Figure> figure_named(std::string_view name) {
+  const auto* found = std::ranges::find(kFigureNames, name);
+  return found == kFigureNames.end() ? std::nullopt : std::optional(static_cast<Figure>(found - kFigureNames.begin()));
+}
 
 struct Result {
   Status status = Status::pending;

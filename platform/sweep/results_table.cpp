@@ -32,6 +32,8 @@ struct Column {
 Cell cell_of(const std::optional<double>& number) { return number ? Cell(*number) : Cell(); }
 Cell cell_of(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
+bool has_run(const Run& run) { return run.basis != nullptr && run.result.status != Status::pending; }
+
 /// For each run that has both figures, 1 if no other of its workload is as good in both and better in one, or else 0.
 std::vector<std::optional<double>> pareto_front(const std::vector<Run>& runs, Figure first, Figure second) {
   std::vector<std::tuple<std::size_t, double, double, std::size_t>> ranked;
@@ -55,7 +57,8 @@ std::vector<Column> columns_of(const Planner& planner, const Plan& plan) {
   const Sweep& sweep = planner.sweep();
   std::vector<Column> columns;
   const auto add = [&](const std::string& name, const char* kind, std::function<Cell(const Run&)> cell) {
-    const bool is_taken = std::ranges::count(columns, name, &Column::name) > 0;
+    const bool is_taken = std::ranges::count(columns, name, &Column::name) > 0 ||
+                          (kind == "metric"sv && (name == kFigureNames[kPower] || name == kFigureNames[kKernelPower]));
     columns.push_back({is_taken ? "metric:" + name : name, kind, std::move(cell)});
   };
   add("workload", "other", [&](const Run& run) { return sweep.workloads[run.workload].name; });
@@ -66,11 +69,12 @@ std::vector<Column> columns_of(const Planner& planner, const Plan& plan) {
     });
   }
   add("status", "other", [](const Run& run) { return std::string(name_of(run.result.status)); });
-  for (std::size_t i = 0; i < kFigureNames.size(); ++i) {
-    if (i == kErrorBar && !sweep.sampled) continue;
-    add(kFigureNames[i], "figure",
-        [i](const Run& run) { return run.result.status == Status::ok ? cell_of(run.result.figures[i]) : Cell(); });
-  }
+  const auto add_figure = [&](Figure figure) {
+    add(kFigureNames[figure], "figure",
+        [figure](const Run& run) { return has_run(run) ? cell_of(run.result.figures[figure]) : Cell(); });
+  };
+  for (const Figure figure : {kCycles, kTime, kEnergy, kKernelCycles, kKernelTime, kKernelEnergy}) add_figure(figure);
+  if (sweep.sampled) add_figure(kErrorBar);
   add(kAreaName, "figure", [&](const Run& run) { return cell_of(plan.designs[run.point].area_mm2); });
   const std::vector<std::string>& metrics = planner.metrics().names;
   for (std::size_t i = 0; i < metrics.size(); ++i) {
@@ -84,10 +88,10 @@ std::vector<Column> columns_of(const Planner& planner, const Plan& plan) {
     });
   }
   add("reason", "other", [](const Run& run) { return cell_of(run.result.reason); });
-  add("folder", "other", [](const Run& run) {
-    const bool has_run = run.result.status == Status::ok || run.result.went_wrong();
-    return has_run ? Cell(Store::relative_folder_of(run.name).string()) : Cell();
-  });
+  add("folder", "other",
+      [](const Run& run) { return has_run(run) ? Cell(Store::relative_folder_of(run.name).string()) : Cell(); });
+  // Last, as scripts find the other columns by their places.
+  for (const Figure figure : {kPower, kKernelPower}) add_figure(figure);
   return columns;
 }
 

@@ -9,6 +9,7 @@
 #include <random>
 
 #include "warpline/config/config_file.h"
+#include "warpline/sweep/result.h"
 #include "warpline/workload/field.h"
 
 namespace warpline::sweep {
@@ -222,8 +223,18 @@ class Reader {
       for (const Field& point : points) add_point(point_of(point));
     }
     if (sweep_.points.empty()) sweep_.points.emplace_back();
-    for (const Field& field : items_of(root_, "constraints")) sweep_.constraints.push_back(constraint(field));
+    for (const Field& field : items_of(root_, "constraints")) add_constraint(field);
     if (const auto skip = root_.find("skip_impossible")) sweep_.skips_impossible = truth(*skip);
+  }
+
+  void add_constraint(const Field& field) {
+    const Constraint added = constraint(field);
+    if (!figure_named(added.left) && !figure_named(added.right)) return sweep_.constraints.push_back(added);
+    for (const std::string& side : {added.left, added.right}) {
+      if (figure_named(side) || as_number(side)) continue;
+      field.fail(fmt::format("'{}' is compared with a result, so it must be a number or another result", side));
+    }
+    sweep_.result_constraints.push_back(added);
   }
 
   void add_point(Point point) {
@@ -306,6 +317,12 @@ class Reader {
 };
 
 }  // namespace
+
+bool Constraint::holds(double left_value, double right_value) const {
+  if (relation == "!=") return left_value != right_value;
+  if (left_value == right_value) return relation.ends_with('=');
+  return relation.starts_with(left_value < right_value ? '<' : '>');
+}
 
 void Sweep::fail(int line, const std::string& message) const { throw workload::WorkloadError({file, line}, message); }
 

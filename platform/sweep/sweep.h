@@ -31,12 +31,14 @@ struct Workload {
   int line = 0;
 };
 
-/// Each side is a number, a config key or the area.
 struct Constraint {
   std::string left;
   std::string relation;
   std::string right;
   int line = 0;
+
+  [[nodiscard]] bool holds(double left_value, double right_value) const;
+  [[nodiscard]] std::string text() const { return left + ' ' + relation + ' ' + right; }
 };
 
 struct Sweep {
@@ -46,8 +48,9 @@ struct Sweep {
   Point fixed;
   std::vector<Workload> workloads;
   std::vector<Point> points;
-  std::vector<std::string> keys;  // Those that any point sets, in the order of their first use.
-  std::vector<Constraint> constraints;
+  std::vector<std::string> keys;               // Those that any point sets, in the order of their first use.
+  std::vector<Constraint> constraints;         // Each side is a number, a config key or the area.
+  std::vector<Constraint> result_constraints;  // Each side is a number or a figure.
   bool skips_impossible = false;
 
   Mode mode = Mode::timed;

@@ -34,13 +34,12 @@ function tabsOf() {
     };
   }
   const [whole, kernels] = SPANS;
+  const ofKernels = ['time', 'energy', 'power'].map(measure => ({...kernels[measure], label: `Kernel ${measure}`}));
   const all = [
     plain('workload', 'Workload'),
     ...keys.map(key => plain(key)),
     plain('status', 'Status'),
-    ...[whole.time, whole.energy, {...kernels.time, label: 'Kernel time'}, {...kernels.energy, label: 'Kernel energy'},
-        AREA, ...METRICS]
-        .map(columnOf),
+    ...[whole.time, whole.energy, whole.power, ...ofKernels, AREA, ...METRICS].map(columnOf),
     plain('reason', 'Reason'),
     plain('folder', 'Folder'),
   ];
@@ -67,7 +66,7 @@ function main() {
 
   function draw(change = {}) {
     const {workload, span, measure} = Object.assign(chosen, change);
-    const measures = [span.time, span.energy, AREA, ...METRICS];
+    const measures = [span.time, span.energy, span.power, AREA, ...METRICS];
     applyTheme();
     showOptions(byId('workloads'), workloads, workload, picked => draw({workload: picked}));
     showOptions(byId('spans'), SPANS, span, picked => draw({span: picked}));

@@ -41,11 +41,11 @@ function lineThrough(label, data) {
   return {label, data, showLine: true, borderWidth: 2, borderColor: paint('orange'), backgroundColor: paint('orange')};
 }
 
-export function showPareto(rows, {time, energy, front}, choose) {
+export function showPareto(rows, {time, energy, power, front}, choose) {
   const dots = measured(rows, time, energy).map(row => ({x: row.get(time.name), y: row.get(energy.name), row}));
   if (dots.length === 0) return showAbsence('pareto', 'No point of this workload has both a time and an energy.');
   const best = dots.filter(({row}) => row.get(front)).sort((a, b) => a.x - b.x);
-  const options = pickingOptions([time, energy, AREA], choose);
+  const options = pickingOptions([time, energy, power, AREA], choose);
   options.plugins.legend = {display: true, labels: {usePointStyle: true}};
   showChart('pareto', 'Energy against time', {
     type: 'scatter',

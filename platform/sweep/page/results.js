@@ -1,6 +1,6 @@
 // The rows of results.csv, and what can be plotted of them.
 import {byId} from '../../views/page/dom.js';
-import {duration, joules} from '../../views/page/format.js';
+import {duration, joules, watts} from '../../views/page/format.js';
 
 const table = JSON.parse(byId('data').textContent);
 const namesOf = kind => table.names.filter((_, index) => table.kinds[index] === kind);
@@ -36,6 +36,7 @@ function spanOf(label, prefix) {
     label,
     time: {label: 'Time', name: `${prefix}time_ns`, format: duration},
     energy: {label: 'Energy', name: `${prefix}energy_j`, format: joules},
+    power: {label: 'Power', name: `${prefix}avg_power_w`, format: watts},
     front: `${prefix}pareto`,
   };
 }

@@ -66,6 +66,37 @@ class Points(Study):
         self.describe(grid={"l2.size_kib": [1, 256]}, skip_impossible=True)
         self.assertEqual(column(self.sweep(), "status"), ["excluded", "ok"])
 
+    def test_a_power_cap_excludes_runs_and_a_new_one_repeats_none(self) -> None:
+        grid = {"clocks.core_mhz": [400, 900, 1380]}
+        self.describe(grid=grid)
+        free = self.sweep()
+        for row in free:
+            for prefix in ("", "kernel_"):
+                watts = float(row[f"{prefix}energy_j"]) / float(row[f"{prefix}time_ns"]) * 1e9
+                self.assertAlmostEqual(float(row[f"{prefix}avg_power_w"]), watts)
+        self.assertIn("add is fastest at clocks.core_mhz=1380: ", self.said)
+        thriftiest = min(free, key=lambda row: float(row["kernel_energy_j"]))
+        self.assertIn(f"add uses least energy at clocks.core_mhz={thriftiest['clocks.core_mhz']}: ", self.said)
+
+        cap = f"kernel_avg_power_w <= {free[1]['kernel_avg_power_w']}"
+        self.describe(grid=grid, constraints=[cap])
+        self.assertEqual(self.simulations(), 0)
+        rows = self.rows()
+        self.assertEqual(column(rows, "status"), ["ok", "ok", "excluded"])
+        self.assertEqual(column(rows, "kernel_pareto")[1:], ["1", ""])
+        self.assertEqual(rows[2]["reason"], f"it breaks {cap}")
+        for name in ("kernel_avg_power_w", "folder"):
+            self.assertEqual(column(rows, name), column(free, name))
+        self.assertIn("add is fastest at clocks.core_mhz=900: ", self.said)
+        self.assertEqual(self.sweep(out="fresh"), rows)
+
+        self.describe(grid=grid)
+        self.assertEqual(self.sweep(), free)
+
+    def test_an_unknown_result_meets_no_constraint(self) -> None:
+        self.describe(grid={"power.enabled": [True, False]}, constraints=["1000 > avg_power_w"])
+        self.assertEqual(column(self.sweep(), "reason"), ["", "it has no avg_power_w"])
+
     def test_the_front_is_what_nothing_beats(self) -> None:
         self.describe(ADD, {**ADD, "name": "again"}, grid={"sm.count": [1, 2, 8], "clocks.core_mhz": [400, 900, 1380]})
         rows = self.sweep()
@@ -102,6 +133,8 @@ class Mistakes(Study):
             ({"gpu": "v10"}, "nearest name is v100"),
             ({"metrics": ["ipcc"]}, "ipcc"),
             ({"constraints": ["area <= 3"]}, "'area' must be a number"),
+            ({"constraints": ["avg_power <= 3"]}, "nearest is avg_power_w"),
+            ({"constraints": ["cycles <= sm.count"]}, "'sm.count' is compared with a result"),
             ({"timeout_s": "1h"}, "'1h' must be a number"),
             ({"workloads": [ADD, ADD]}, "also called 'add'"),
             ({"workloads": [ADD, {"command": ["./absent"]}]}, "cannot run ./absent"),

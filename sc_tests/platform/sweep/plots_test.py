@@ -39,6 +39,9 @@ class Plots(Study):
         times = [float(row["time_ns"]) for row in self.sweep()]
         browser.open(self.folder / "out/results.html")
         self.assertEqual(plotted("key0"), [[1, times[0]], [4, times[1]]])
+        browser.evaluate("[...document.querySelectorAll('#measures button')].find(b => b.textContent == 'Power').click()")
+        watts = [float(row["avg_power_w"]) for row in self.rows()]
+        self.assertEqual(plotted("key0"), [[1, watts[0]], [4, watts[1]]])
         self.assertEqual(browser.problems, [])
 
 
