@@ -89,6 +89,13 @@ Command honouring_no_color(Command compiler) {
   return compiler;
 }
 
+/// Most of the benchmark suites that people try first still call it.
+std::string advice_on_dropped_call(const std::string& source_text) {
+  if (source_text.find("cudaThreadSynchronize") == std::string::npos) return "";
+  return ". It mentions cudaThreadSynchronize, which CUDA 13 has dropped. To compile it unchanged, set "
+         "NVCC_APPEND_FLAGS=-DcudaThreadSynchronize=cudaDeviceSynchronize";
+}
+
 /// A cached program, locked against other runs for as long as this exists.
 class CacheEntry {
  public:
@@ -126,9 +133,10 @@ class CacheEntry {
     const Ending ending = Supervisor().run(honouring_no_color(compiler), Supervisor::Streams::stderr_only);
     if (ending.interrupt != 0) end_as({.signal = ending.interrupt});
     if (!ending.succeeded()) {
-      read_plain_text(source_, UINT64_MAX);  // Names UTF-16 as the cause, which the compilers do not.
+      // Reading it also names UTF-16 as the cause, which the compilers do not.
+      const std::string advice = advice_on_dropped_call(read_plain_text(source_, UINT64_MAX));
       throw std::runtime_error(fs::path(compiler.front()).filename().string() + " could not compile " +
-                               source_.string());
+                               source_.string() + advice);
     }
     rename(draft, program);
 

@@ -116,6 +116,14 @@ TEST_F(CudaProgram, ACompileErrorExits2) {
   folder.write("answer.h", "#error no answer\n");
   expect_ending("warpline run main.cu", 2, {"answer.h:1", "no answer", "could not compile"});
   EXPECT_EQ(out, "");
+  EXPECT_THAT(err, testing::Not(testing::HasSubstr("dropped")));
+}
+
+TEST_F(CudaProgram, TheAdviceOnACallThatCuda13DroppedWorks) {
+  const std::string advice = "NVCC_APPEND_FLAGS=-DcudaThreadSynchronize=cudaDeviceSynchronize";
+  folder.write("old.cu", "int main() { return cudaThreadSynchronize(); }\n");
+  expect_ending("warpline run old.cu", 2, {advice});
+  expect_ending(advice + " warpline run old.cu", 0);
 }
 
 }  // namespace
