@@ -23,6 +23,11 @@ enum wl_status wl_refuse(struct wl_gpu* gpu, enum wl_status status, const char* 
   return status;
 }
 
+enum wl_status wl_advise(struct wl_gpu* gpu, enum wl_status status, const char* advice) {
+  if (status != WL_FAULTED) append_text(gpu->message, wl_text_bytes(gpu->message), advice, wl_text_bytes(advice));
+  return status;
+}
+
 enum wl_status wl_gpu_open(struct wl_gpu* gpu, const struct wl_platform* platform) {
   wl_copy_bytes(&gpu->platform, platform, sizeof *platform);
   gpu->resets = 0;
@@ -41,7 +46,10 @@ enum wl_status wl_gpu_reset(struct wl_gpu* gpu) {
   gpu->next_address = FIRST_ADDRESS;
   gpu->allocation_count = 0;
   if (wl_probe(platform, &gpu->properties) != WL_OK) {
-    return wl_refuse(gpu, WL_NO_DEVICE, "the registers are not those of a GPU that this driver knows", NULL);
+    return wl_refuse(gpu, WL_NO_DEVICE,
+                     "the registers are not those of a GPU that this driver knows. "
+                     "Does the bus subtract their base address? The GPU's own start at 0",
+                     NULL);
   }
 
   wl_write(platform, WL_REG_RESET, 1);

@@ -18,6 +18,8 @@ struct wl_question {
 
 /* Gives `status` back, with `reason` and then `subject`, unless that is null, as the GPU's message. */
 enum wl_status wl_refuse(struct wl_gpu* gpu, enum wl_status status, const char* reason, const char* subject);
+/* Adds to the message of a wl_refuse that gave `status`, and gives that back. */
+enum wl_status wl_advise(struct wl_gpu* gpu, enum wl_status status, const char* advice);
 /* Adds a piece to a text of WL_TEXT_BYTES. */
 void wl_gather_text(char* text, const struct wl_piece* piece);
 /* Waits for all of a ring's packets. */

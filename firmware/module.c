@@ -125,6 +125,7 @@ enum wl_status wl_module_find(const struct wl_module* module, const char* name, 
   if (finding.has_too_many_parameters) {
     return wl_refuse(gpu, WL_OVER_LIMIT, "there are more than WL_MAX_PARAMETERS parameters to ", name);
   }
-  if (function->info.function == WL_NO_FUNCTION) return wl_refuse(gpu, WL_NOT_FOUND, "the module has no kernel ", name);
-  return WL_OK;
+  if (function->info.function != WL_NO_FUNCTION) return WL_OK;
+  return wl_advise(gpu, wl_refuse(gpu, WL_NOT_FOUND, "the module has no kernel ", name),
+                   ". Give the name after .entry, which nvcc mangles unless the kernel is extern \"C\"");
 }

@@ -192,7 +192,8 @@ TEST_F(DriverTest, RefusesBadCodeAndArgumentsAndGoesOn) {
     const std::uint32_t narrow = 0;
     const wl_argument arguments[] = {WL_ARGUMENT(narrow), WL_ARGUMENT(narrow)};
     expect_refusal(wl_module_find(&module, std::string(WL_TEXT_BYTES, 'x').c_str(), &function), WL_OVER_LIMIT, "name");
-    expect_refusal(wl_module_find(&module, "absent", &function), WL_NOT_FOUND, "no kernel absent");
+    expect_refusal(wl_module_find(&module, "absent", &function), WL_NOT_FOUND,
+                   "no kernel absent. Give the name after .entry");
     expect_refusal(wl_stream_launch(stream, &function, &shape, nullptr, 0), WL_BAD_ARGUMENT, "no kernel");
     ASSERT_EQ(wl_module_find(&module, "append", &function), WL_OK);
     expect_refusal(wl_stream_launch(stream, &function, &shape, arguments, 1), WL_BAD_ARGUMENT, "number of arguments");

@@ -18,7 +18,11 @@ TEST_F(DriverTest, PollsWithoutAWaitCallback) {
 TEST_F(DriverTest, WritesNothingToAnotherDevice) {
   slot.platform.read = [](void* /*context*/, std::uint32_t /*offset*/) { return 1U; };
   slot.platform.write = [](void* /*context*/, std::uint32_t offset, std::uint32_t /*value*/) { FAIL() << offset; };
-  soc.run([&] { EXPECT_EQ(wl_gpu_open(soc.make<wl_gpu>(), &slot.platform), WL_NO_DEVICE); });
+  soc.run([&] {
+    auto* other = soc.make<wl_gpu>();
+    EXPECT_EQ(wl_gpu_open(other, &slot.platform), WL_NO_DEVICE);
+    EXPECT_THAT(other->message, testing::HasSubstr("base address"));
+  });
 }
 
 TEST_F(DriverTest, WorksBehindAControllerThatSeesOnlyEdges) {
