@@ -75,15 +75,16 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked,
 
   void data_arrived(Warp& warp);
   void expect_newcomer();
-  void tell(Messenger::Tell news, Launch& launch, Cycle now);
   void take_deliveries(Cycle now);
 
+  // In residents.cpp.
   ResidentBlock& unused_block();
   void set_going(ResidentBlock& block, Cycle now);
   [[nodiscard]] unsigned emptiest_sub_core() const;
   void fit_caches_to(ResidentBlock& block, Cycle now);
   void exit(Warp& warp, Cycle now);
   void drain_if_done(const Warp& warp, Cycle now);
+  void tell(Messenger::Tell news, Launch& launch, Cycle now);
 
   Island& island_;
   const unsigned first_sub_core_;  // Among those of all SMs.
