@@ -117,4 +117,5 @@ configure() {
     "-DWARPLINE_NVCC=$(installed_nvcc 13 || installed_nvcc 12)" ${nvcc12:+"-DWARPLINE_NVCC12=$nvcc12"} "$@" >/dev/null
 }
 
-build() { cmake --build --preset release --parallel "$(nproc)"; }
+# build TARGET...
+build() { cmake --build --preset release --parallel "$(nproc)" --target "$@"; }
