@@ -14,6 +14,7 @@ endfunction()
 
 add_program(api_cases api_cases.cu)
 add_program(spins spins.cu)
+add_program(same_bytes same_bytes.cu -arch=sm_75 -lcuda)
 add_program(packaged_zstd packaged.cu -arch=sm_75 --compress-mode=size)
 add_program(packaged_lz4 packaged.cu --compress-mode=speed -gencode=arch=compute_86,code=compute_86
             -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_90,code=compute_90)

@@ -51,6 +51,13 @@ INSTANTIATE_TEST_SUITE_P(Runtime, SelfCheckingCase,
                                          "forked_child", "bad_handles", "many_managed"),
                          [](const auto& test) { return test.param; });
 
+TEST_F(Runtime, AliasesAndTheHostSeeTheSameBytes) {
+  for (const std::string mode : {"timed", "functional"}) {
+    expect_ending("warpline run --gpu rtx3090 --mode " + mode + " same_bytes", 0);
+    EXPECT_EQ(out, "PASS\n") << mode;
+  }
+}
+
 TEST_F(Runtime, OccupancyIsWhatNvidiasCalculatorGives) {
   for (const std::string gpu : {"v100", "rtx3090"}) {
     expect_ending("warpline run --gpu " + gpu + " api_cases occupancy", 0);

@@ -6,6 +6,7 @@
 #include "warpline/ptx/decode/address.h"
 #include "warpline/ptx/decode/translator.h"
 #include "warpline/ptx/execute/async_copy.h"
+#include "warpline/ptx/execute/atomic.h"
 #include "warpline/ptx/execute/memory.h"
 #include "warpline/ptx/execute/system.h"
 
@@ -67,8 +68,10 @@ void decode_ld(Decoder& d) {
 }
 
 /// Data moves when an access executes, so a fence has only to wait. One for other SMs goes through the memory system.
-void emit_fence(Decoder& d, bool leaves_sm) {
-  d.builder.emit({.kind = Node::fence, .handlers = &kNothing, .cost = leaves_sm ? "m" : "c"});
+/// One that `commits` lets no later access, not even a plain one, execute while the SM still buffers earlier stores.
+void emit_fence(Decoder& d, bool leaves_sm, bool commits = false) {
+  d.builder.emit(
+      {.kind = Node::fence, .handlers = &kNothing, .cost = leaves_sm ? "m" : "c", .access = {.ordered = commits}});
 }
 
 void store_argument(Decoder& d, const Address& address, const Words& value) {
@@ -93,6 +96,7 @@ void decode_st(Decoder& d) {
 
 void decode_atomic(Decoder& d) {
   const std::size_t address_index = d.opcode.mnemonic() == "atom" ? 1 : 0;
+  const bool includes_host = d.opcode.has("sys");
   Address address(d, address_index);
   Opcode operation = std::exchange(d.opcode, Opcode(""));
   operation.rename("atom");
@@ -101,6 +105,7 @@ void decode_atomic(Decoder& d) {
   const bool leaves_sm = std::exchange(address.access.bypasses_l1, true);
   address.access.ordered = true;
   Node node = address.node(Node::atomic, *semantics.plain);
+  if (includes_host) node.mode = detail_bits(kSystemScope);
   for (unsigned index = 1; index < semantics.source_count; ++index) {
     node.sources = node.sources + d.read(address_index + index, semantics.sources[index]);
   }
@@ -154,10 +159,12 @@ void decode_isspacep(Decoder& d) {
 void decode_fence(Decoder& d) {
   if (d.opcode.take("proxy")) {
     d.require("alias");
-    emit_fence(d, /*leaves_sm=*/false);
+    emit_fence(d, /*leaves_sm=*/false, /*commits=*/true);  // The buffer knows its lines by one address only.
   } else {
-    d.opcode.take("sc|acq_rel|acquire|release");
-    emit_fence(d, /*leaves_sm=*/d.require("cta|cluster|gpu|gl|sys") != 0);
+    const bool is_sequentially_consistent = d.opcode.take("sc").has_value() || d.opcode.mnemonic() == "membar";
+    d.opcode.take("acq_rel|acquire|release");
+    const bool leaves_sm = d.require("cta|cluster|gpu|gl|sys") != 0;
+    emit_fence(d, leaves_sm, /*commits=*/leaves_sm && is_sequentially_consistent);
   }
 }
 

@@ -8,7 +8,7 @@ namespace warpline::ptx {
 /// Fills in the step's access for a load, store or atomic of so many bytes.
 Handler foresight_for(unsigned bytes);
 
-/// For a call to the system, which has no access to time.
+/// For a fence or a call to the system, which have no access to time.
 void foresee_nothing(const Op& op, Context& context, Mask active);
 
 }  // namespace warpline::ptx

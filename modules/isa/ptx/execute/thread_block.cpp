@@ -9,6 +9,7 @@
 #include "warpline/isa/block_position.h"
 #include "warpline/isa/lane_access.h"
 #include "warpline/isa/lanes/integer.h"
+#include "warpline/isa/store_buffer.h"
 #include "warpline/isa/stuck_warps.h"
 #include "warpline/ptx/execute/mode.h"
 
@@ -59,6 +60,7 @@ bool ThreadBlock::foresee(unsigned warp_index, isa::Step& step) {
   Warp& warp = storage_.warps[warp_index];
   const Run& run = *warp.run;
   if (run.foresee == nullptr) return false;
+  if (run.begin->action == isa::Action::wait && step.stores->empty()) return false;  // A fence with nothing to commit.
   step.begin = run.begin;
   step.end = run.end;
   step.lanes = warp.lanes;

@@ -65,6 +65,7 @@ Handler foresight_of(const Node& leader) {
   for (const Handlers* call : {&kPrint, &kFailAssertion, &kAllocate, &kFree}) {
     if (leader.handlers == call) return foresee_nothing;
   }
+  if (leader.kind == Node::fence && leader.access.ordered) return foresee_nothing;
   if (leader.handlers == &kReduceSurface) return foresee_surface_reduction;
   const bool may_be_global = leader.access.space <= StateSpace::global && !leader.timing.action;
   return leader.is_access() && leader.access.ordered && may_be_global ? foresight_for(leader.access.bytes) : nullptr;
