@@ -24,6 +24,15 @@ TEST_P(Program, PassesWithoutLowering) { expect_pass("--set ptx.lower=false"); }
 // Every access then goes through a mirror, and may have to wait for its data.
 TEST_P(Program, PassesOnSharedMemoryWithoutDmi) { expect_pass("--set memory.shared=true --set bus.dmi=false"); }
 
+using Litmus = ShellTest;
+
+TEST_F(Litmus, PassesWhenSampledOrOnTwoThreads) {
+  for (const std::string options : {"--mode sampled", "--threads 2"}) {
+    expect_ending("warpline run " + options + " -- litmus", 0);
+    EXPECT_EQ(out, "PASS\n") << options;
+  }
+}
+
 using NewerGpus = ShellTest;
 
 TEST_F(NewerGpus, LaunchingTheirKernelIsRefusedByName) {

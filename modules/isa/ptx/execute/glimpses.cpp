@@ -11,7 +11,7 @@ void Warp::add_to(isa::Digest& digest, const Program& program) const {
   digest.add(run, lanes, live, depth_);
   if (run == nullptr) digest.add(waiting_path().run);
   for (const Path& path : paths_) digest.add(path.run, path.lanes, path.turn());
-  if (!runs_alone()) digest.add(patience_used_);  // It brings the others' turn nearer.
+  if (!runs_alone()) digest.add(patience_used_, patience_forgiven_);  // They bring the others' turn nearer.
   if (!stack_) return add_steering_registers(digest, program);
   digest.add_bytes({bank_at(0), program.warp_bytes}).add_bytes(std::as_bytes(std::span(stack_->passed)));
   for (const std::vector<Row>& frame : stack_->frames) digest.add_bytes(std::as_bytes(std::span(frame)));

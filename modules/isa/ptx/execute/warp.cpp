@@ -13,6 +13,9 @@ namespace {
 // convergence, so it is soon only in a loop that looks as if it waits for another thread.
 constexpr std::uint32_t kPatience = 1 << 14;
 constexpr std::uint32_t kPollingCost = kPatience / 4;
+// Lanes that part may be leaving the loop, so they get their patience back. But they may also meet again within it.
+// Once this much has been given back with no yield, no more is for as long as other paths wait.
+constexpr std::uint32_t kMostForgiven = 16 * kPatience;
 
 }  // namespace
 
@@ -38,7 +41,7 @@ void Warp::start(const Run& entry, Mask threads, std::byte* register_bank) {
   lanes = live = threads;
   registers = register_bank;
   exchanging = false;
-  patience_used_ = 0;
+  patience_used_ = patience_forgiven_ = 0;
   depth_ = 0;
   paths_.clear();
 }
@@ -56,7 +59,8 @@ void Warp::start_stack(const Program& program) {
   }
   // Both arms have lanes, so neither is skipped.
   const auto direct = [](const Edge& edge) -> const Edge& { return edge.run->is_skipped ? edge.run->next : edge; };
-  patience_used_ = 0;
+  if (runs_alone()) patience_used_ = patience_forgiven_ = 0;
+  if (patience_forgiven_ < kMostForgiven) patience_forgiven_ += std::exchange(patience_used_, 0);
   follow(direct(run->taken), taken);
   choose_with(path_along(direct(run->next), lanes & ~taken), constants);
 }
@@ -86,6 +90,7 @@ Path Warp::path_along(const Edge& edge, Mask which) {
     if (patience_used_ >= kPatience || on_borrowed_time) {
       state = Path::yielded;
       patience_used_ = 0;
+      if (patience_forgiven_ < kMostForgiven) patience_forgiven_ = 0;
     }
   }
   return {edge.run, which, edge.rank, state, depth_};

@@ -149,6 +149,7 @@ class Warp {
   void offer(const Path& path, const Operands& operands);
 
   std::uint32_t patience_used_ = 0;
+  std::uint32_t patience_forgiven_ = 0;  // When lanes parted while other paths were waiting.
   std::uint32_t depth_ = 0;
   const Run* barrier_ = nullptr;  // Where a converged warp waits.
   std::vector<Path> paths_;       // All but the current one.
