@@ -9,6 +9,8 @@
 namespace warpline::driver {
 namespace {
 
+constexpr const char* kDefaultStreamWouldWait = "the default stream would wait for one that is being captured";
+
 thread_local CaptureMode mode_of_this_thread = CaptureMode::global;
 
 void add_missing(std::vector<NodeId>& nodes, const std::vector<NodeId>& more) {
@@ -52,8 +54,8 @@ GraphId Captures::end(StreamId stream) {
 
 std::optional<Captures::Progress> Captures::progress(StreamId stream) {
   const auto is_blocking = [](const auto& entry) { return entry.second.blocking; };
-  check(stream != kDefaultStream || std::ranges::none_of(members_, is_blocking),
-        "the default stream would wait for one that is being captured", Status::capture_implicit);
+  check(stream != kDefaultStream || std::ranges::none_of(members_, is_blocking), kDefaultStreamWouldWait,
+        Status::capture_implicit);
   if (!includes(stream)) return std::nullopt;
   const Member& member = members_.at(stream);
   const Capture& capture = captures_.at(member.capture);
@@ -120,7 +122,7 @@ void Captures::check_outside(StreamId stream) {
   for (const auto& entry : members_) {
     if (entry.second.blocking) would_wait = captures_.at(entry.second.capture).spoiled = true;
   }
-  check(!would_wait, "the default stream would wait for one that is being captured", Status::capture_implicit);
+  check(!would_wait, kDefaultStreamWouldWait, Status::capture_implicit);
 }
 
 void Captures::check_outside(const Event& event) {

@@ -87,26 +87,24 @@ void Channel::advance(Time duration) {
 void Channel::await_progress() { await_progress(kSlice); }
 
 void Channel::wait_for(const Timestamp& timestamp) {
-  around_.hangs.begin_wait();
-  for (flush_printed(); !*timestamp; flush_printed()) {
-    stop_if_hung();
-    if (!await_progress(around_.hangs.interval())) return;
-    around_.turnstile.step_aside();
-  }
+  wait_until([&] {
+    flush_printed();
+    return timestamp->has_value();
+  });
 }
 
+// No interrupt announces room, and a long sleep would keep the host from its other streams.
 void Channel::wait_for_room(PacketRing& ring) {
-  around_.hangs.begin_wait();
-  while (!ring.has_room()) {
-    stop_if_hung();
-    // No interrupt announces room, and a long sleep would keep the host from its other streams.
-    if (!await_progress(kSlice / 4)) return;
-    around_.turnstile.step_aside();
-  }
+  wait_until([&ring] { return ring.has_room(); }, kSlice / 4);
 }
 
-void Channel::stop_if_hung() {
-  if (const std::optional<std::string> hang = around_.hangs.look()) stop(Status::spin, *hang);
+void Channel::wait_until(const std::function<bool()>& is_over, std::optional<Time> interval) {
+  around_.hangs.begin_wait();
+  while (!is_over()) {
+    if (const std::optional<std::string> hang = around_.hangs.look()) stop(Status::spin, *hang);
+    if (!await_progress(interval.value_or(around_.hangs.interval()))) return;
+    around_.turnstile.step_aside();
+  }
 }
 
 void Channel::flush_printed() {

@@ -73,7 +73,7 @@ class Channel {
 
  private:
   bool await_progress(Time limit);
-  void stop_if_hung();
+  void wait_until(const std::function<bool()>& is_over, std::optional<Time> interval = {});
   void send();
   bool step(Time limit);
   Time time_to_cycle_bound();
