@@ -47,7 +47,7 @@ struct Device::Context {
   Streams streams{channel, queues, events, captures, issuer, device.last_stream_number_, device.launch_call_time_};
   Transfers transfers{memory, streams, captures};
   Pools pools{channel, streams, captures, memory, graph_memory};
-  VirtualMemory virtual_memory{memory, streams};
+  VirtualMemory virtual_memory{memory, queues};
   Executables executables{channel, queues, streams, issuer, graphs, graph_memory};
   Arrays arrays{memory, captures};
   Textures textures{channel, memory, arrays};

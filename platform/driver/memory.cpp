@@ -135,10 +135,9 @@ void Memory::free(Address address, MemoryKind kind) {
   if (is_programs(kind)) captures_.check_unrepeatable_call();
   check(address != 0 || kind != MemoryKind::registered, "null was never registered");
   if (address == 0) return;
-  freeable(address, kind);
+  if (Lender* lender = freeable(address, kind).lender) return lender->take_back(address);
   queues_.drain_all();
   const Allocation& allocation = freeable(address, kind);  // Another thread may have been quicker.
-  if (allocation.lender != nullptr) return allocation.lender->take_back(address);
   unmap(address);
   give_back(allocation.block);
   forget(address);

@@ -39,7 +39,7 @@ struct Block {
 class Lender {
  public:
   virtual ~Lender() = default;
-  /// The program has freed one of its allocations, and the device is idle.
+  /// The program has freed one of its allocations, in no stream. Nothing has waited for the device.
   virtual void take_back(Address address) = 0;
   [[nodiscard]] virtual bool has_spare_blocks() = 0;
   /// Gives back the spare blocks that the GPU has finished with: all, or those that it was not asked to keep.
@@ -96,7 +96,7 @@ class Memory {
   /// Host memory keeps its physical addresses only in rising order, and before any other is mapped.
   const Allocation& allocate_at(const Placement& placement, std::uint64_t bytes, std::uint64_t memory_bytes);
   void register_host(Address address, std::uint64_t bytes, unsigned flags = 0, bool read_only = false);
-  /// Waits for the whole device first. `kind` must be what the memory was made as; `device` also frees managed memory.
+  /// Waits for the device unless the memory is lent. `kind` is what it was made as; `device` frees managed too.
   void free(Address address, MemoryKind kind = MemoryKind::device);
 
   /// The allocation that holds `address`, or null.

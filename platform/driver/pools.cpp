@@ -48,11 +48,12 @@ Address Pools::allocate(PoolId id, std::uint64_t bytes, StreamId stream) {
   }
   captures_.check_unrepeatable_call();
   check(bytes <= pool.most_bytes - pool.used.now, "the pool has reached its size", Status::out_of_memory);
-  const Block block = take_block(pool, bytes, streams_.ring_for_work(stream));
+  PacketRing& ring = streams_.ring_for_work(stream);
+  const Block block = take_block(pool, bytes, ring);
   const Address address = memory_.reserve(bytes, *this);
   memory_.map(address, block);
   pool.used.raise(bytes);
-  owners_[address] = &pool;
+  loans_[address] = {&pool, &ring};
   return address;
 }
 
@@ -67,6 +68,10 @@ void Pools::free(Address address, StreamId stream) {
         Status::not_supported);
   check(allocation != nullptr && allocation->address == address && allocation->kind == MemoryKind::device,
         "no allocation of device memory starts there");
+  free_in_order(address, ring);
+}
+
+void Pools::free_in_order(Address address, PacketRing& ring) {
   channel_.submit(ring, wl_unmap_packet(address));
   retire(address, Mark::end_of(ring));
 }
@@ -87,9 +92,9 @@ Block Pools::take_block(Pool& pool, std::uint64_t bytes, const PacketRing& ring)
 
 void Pools::retire(Address address, Mark when) {
   const Allocation& allocation = *memory_.find(address);
-  const auto owner = owners_.extract(address);
-  Pool& pool = owner ? *owner.mapped() : pools_.find(strays_);
-  if (owner) {
+  const auto loan = loans_.extract(address);
+  Pool& pool = loan ? *loan.mapped().pool : pools_.find(strays_);
+  if (loan) {
     pool.used.lower(allocation.bytes);
   } else {
     pool.reserved.raise(allocation.block.bytes);
@@ -108,7 +113,10 @@ void Pools::trim(Pool& pool, std::uint64_t bytes_to_keep) {
   });
 }
 
+// While its stream is busy, the block may still be in use there under an earlier address.
 void Pools::take_back(Address address) {
+  PacketRing& ring = *loans_.at(address).ring;
+  if (!Mark::end_of(ring).has_passed()) return free_in_order(address, ring);
   memory_.unmap(address);
   retire(address, {});
 }

@@ -52,7 +52,13 @@ class Pools final : public Lender {
   void free(Address address, StreamId stream);
 
  private:
+  struct Loan {
+    Pool* pool;
+    PacketRing* ring;  // Of the stream that asked for it.
+  };
+
   Block take_block(Pool& pool, std::uint64_t bytes, const PacketRing& ring);
+  void free_in_order(Address address, PacketRing& ring);
   void retire(Address address, Mark when);
   void trim(Pool& pool, std::uint64_t bytes_to_keep);
 
@@ -66,7 +72,7 @@ class Pools final : public Lender {
   Memory& memory_;
   GraphMemory& graph_memory_;
   Table<PoolId, Pool> pools_{Status::invalid_value, "there is no such pool"};
-  std::map<Address, Pool*> owners_;
+  std::map<Address, Loan> loans_;
   PoolId default_ = create();
   PoolId current_ = default_;
   PoolId strays_ = create();  // Holds memory of no pool from its free until that has happened.

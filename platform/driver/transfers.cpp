@@ -48,12 +48,13 @@ void Transfers::copy(Copy copy, StreamId stream, Completion completion) {
   if (completion == Completion::synchronous) captures_.check_outside(stream);
   if (captures_.includes(stream)) return streams_.submit(stream, std::move(copy));
 
-  const bool within_device = copy.to == Side::device && copy.from == Side::device;
-  const bool waits = copy.to == Side::pageable || (completion == Completion::synchronous && !within_device);
-  if (is_on_host(copy.to) && is_on_host(copy.from) && (waits || copy.from == Side::pageable)) {
+  if (is_on_host(copy.to) && is_on_host(copy.from)) {
+    streams_.submit(stream, Nothing{});  // It may have to follow the default stream.
     streams_.drain(stream);
     return copy_on_host(copy.target, copy.source, copy.extent);
   }
+  const bool within_device = copy.to == Side::device && copy.from == Side::device;
+  const bool waits = copy.to == Side::pageable || (completion == Completion::synchronous && !within_device);
   if (copy.from == Side::pageable && !waits) stage(copy);
   streams_.submit(stream, std::move(copy));
   if (waits) streams_.drain(stream);

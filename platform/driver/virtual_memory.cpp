@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "warpline/driver/error.h"
-#include "warpline/driver/streams.h"
+#include "warpline/driver/queues.h"
 
 namespace warpline::driver {
 namespace {
@@ -94,7 +94,7 @@ void VirtualMemory::map(Address address, std::uint64_t bytes, std::uint64_t hand
 }
 
 void VirtualMemory::unmap(Address address, std::uint64_t bytes) {
-  streams_.synchronize_all();
+  queues_.drain_all();
   for (auto [mapping, last] = whole_mappings(address, bytes); mapping != last; mapping = mappings_.erase(mapping)) {
     --backings_.at(mapping->second.handle).mappings;
     drop_if_unused(mapping->second.handle);
@@ -104,7 +104,7 @@ void VirtualMemory::unmap(Address address, std::uint64_t bytes) {
 }
 
 void VirtualMemory::set_access(Address address, std::uint64_t bytes, Access access) {
-  streams_.synchronize_all();
+  queues_.drain_all();
   for (auto [mapping, last] = whole_mappings(address, bytes); mapping != last; ++mapping) {
     mapping->second.access = access;
   }

@@ -9,7 +9,7 @@
 
 namespace warpline::driver {
 
-class Streams;
+class Queues;
 
 /// CUDA's virtual memory management: addresses and memory are taken separately, and the program joins them.
 ///
@@ -20,7 +20,7 @@ class VirtualMemory {
   static constexpr std::uint64_t kGranule = 2 * kMiB;
   enum class Access : std::uint8_t { none = 0, read = 1, read_write = 3 };
 
-  VirtualMemory(Memory& memory, Streams& streams) : memory_(memory), streams_(streams) {}
+  VirtualMemory(Memory& memory, Queues& queues) : memory_(memory), queues_(queues) {}
 
   [[nodiscard]] Address reserve(std::uint64_t bytes, std::uint64_t alignment);
   void free(Address address, std::uint64_t bytes);
@@ -66,7 +66,7 @@ class VirtualMemory {
   void show_to_gpu();
 
   Memory& memory_;
-  Streams& streams_;
+  Queues& queues_;
   std::map<Address, Reservation> reservations_;
   std::map<std::uint64_t, Backing> backings_;
   std::uint64_t last_handle_ = 0;

@@ -90,7 +90,14 @@ void virtual_memory() {
   EXPECT(download(ints(across), 32) == wanted);
   EXPECT(download(ints(across + 2 * piece), 16)[15] == 22);
 
+  // A relaxed capture forbids only what conflicts with it.
+  CUstream captured = nullptr;
+  CUgraph graph = nullptr;
+  EXPECT_OK(cuStreamCreate(&captured, CU_STREAM_NON_BLOCKING));
+  EXPECT_OK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_RELAXED));
+  EXPECT_OK(cuMemSetAccess(base, piece, &access, 1));
   EXPECT_OK(cuMemUnmap(base, 2 * piece));
+  EXPECT_OK(cuStreamEndCapture(captured, &graph));
   EXPECT(download(ints(across + 2 * piece), 1)[0] == 7);
   EXPECT_OK(cuMemUnmap(base + 2 * piece, piece));
   EXPECT_OK(cuMemAddressFree(base, 4 * piece));

@@ -49,6 +49,20 @@ void pinned() {
   EXPECT_STATUS(cudaFreeHost(host), cudaErrorInvalidValue);
 }
 
+/// Even an Async copy between two places on the host has finished when it returns, in its stream's order.
+void within_the_host() {
+  int *pinned = nullptr, pageable = 0;
+  EXPECT_OK(cudaMallocHost(&pinned, 2 * sizeof(int)));
+  pinned[0] = pinned[1] = 0;
+  const cudaStream_t blocking = new_stream(cudaStreamDefault);
+  append<<<1, 1, 0, blocking>>>(pinned, 1, kLong);
+  EXPECT_OK(cudaMemcpyAsync(pinned + 1, pinned, sizeof(int), cudaMemcpyHostToHost, blocking));
+  EXPECT(pinned[1] == 1);
+  append<<<1, 1, 0, cudaStreamLegacy>>>(pinned, 2, kLong);
+  EXPECT_OK(cudaMemcpyAsync(&pageable, pinned, sizeof(int), cudaMemcpyHostToHost, blocking));
+  EXPECT(pageable == 12);
+}
+
 void registered() {
   auto* own = static_cast<int*>(mmap(nullptr, 3 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   int* mapped = nullptr;
@@ -133,6 +147,7 @@ void advice() {
 
 int main() {
   pinned();
+  within_the_host();
   registered();
   managed();
   advice();

@@ -80,9 +80,21 @@ void accounts(cudaStream_t stream) {
   EXPECT_STATUS(cudaMemPoolDestroy(first), cudaErrorInvalidValue);
 }
 
+/// Unlike other memory, a pool's goes back without a wait for the GPU.
+void plain_free(cudaStream_t stream) {
+  void* pooled = nullptr;
+  EXPECT_OK(cudaMallocAsync(&pooled, kMiB, stream));
+  EXPECT_OK(cudaStreamSynchronize(stream));
+  const cudaStream_t held = new_stream();
+  Gate gate(held);
+  EXPECT_OK(cudaFree(pooled));
+  EXPECT_STATUS(cudaStreamQuery(held), cudaErrorNotReady);
+}
+
 int main() {
   const cudaStream_t stream = new_stream();
   reuse(stream);
   accounts(stream);
+  plain_free(stream);
   return verdict();
 }
