@@ -158,6 +158,7 @@ tlm_sync_enum TargetPort::nb_transport_fw(tlm_generic_payload& payload, tlm_phas
     return tlm::TLM_COMPLETED;
   }
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;
+  if (our_initiator_ == nullptr && payload.has_mm()) payload.acquire();  // Its initiator need not keep it.
   Request* request =
       our_initiator_ != nullptr ? static_cast<Request*>(&payload) : admit_foreign(payload, copy_of(delay));
   if (request == nullptr) return answer_unseen(payload, clock().after(delay));
@@ -176,7 +177,10 @@ tlm_sync_enum TargetPort::nb_transport_fw(tlm_generic_payload& payload, tlm_phas
 
 tlm_sync_enum TargetPort::answer_unseen(tlm_generic_payload& payload, Cycle arrival) {
   // Completing a request implies BEGIN_RESP, so the response exclusion rule applies to it.
-  if (can_send(clock().now())) return tlm::TLM_COMPLETED;
+  if (can_send(clock().now())) {
+    if (payload.has_mm()) payload.release();
+    return tlm::TLM_COMPLETED;
+  }
   late_answer_->payload = &payload;
   late_answer_->earliest = arrival + 1;
   late_answer_->wake_soon();
@@ -187,7 +191,7 @@ void TargetPort::LateAnswer::tick(Cycle now) {
   if (payload == nullptr) return;
   const Cycle cycle = std::max(earliest, port.open_from());
   if (cycle <= now) {
-    port.begin_response(*port.initiator_, *std::exchange(payload, nullptr));
+    port.hand_back(*std::exchange(payload, nullptr));
   } else if (cycle != kNever) {
     wake_at(cycle);
   }
@@ -219,8 +223,17 @@ unsigned TargetPort::transport_dbg(tlm_generic_payload& payload) { return read_f
   if (answered != nullptr) {
     answered->notify();
   } else {
-    begin_response(*initiator_, origin);
+    hand_back(origin);
   }
+}
+
+void TargetPort::hand_back(tlm_generic_payload& payload) {
+  stop_withholding(payload);  // Blocking calls that came after it can keep the inbox full.
+  const bool is_held = payload.has_mm();
+  begin_response(*initiator_, payload);
+  if (!is_held) return;
+  if (payload.get_ref_count() != 0) return payload.release();
+  SC_REPORT_ERROR("warpline/link", "a module released a payload more often than it acquired it");
 }
 
 template <typename Initiator>

@@ -72,6 +72,10 @@ class LinkEnd {
   void enqueue(Request& request, const sc_core::sc_time& delay);
   /// True if the newest entry did not fit, in which case `payload` is acknowledged later.
   bool withhold_if_full(tlm::tlm_generic_payload& payload, const sc_core::sc_time& delay);
+  /// For a payload whose response stands for its acknowledgement.
+  void stop_withholding(const tlm::tlm_generic_payload& payload) {
+    if (withheld_ == &payload) withheld_ = nullptr;
+  }
   void close() { open_from_ = kNever; }
   void open(const sc_core::sc_time& delay);
 
@@ -178,6 +182,7 @@ class TargetPort final : public tlm::tlm_target_socket<>, public tlm::tlm_fw_tra
   template <typename Initiator>
   void begin_response(Initiator& initiator, tlm::tlm_generic_payload& payload);
   void respond_abroad(Request& request);
+  void hand_back(tlm::tlm_generic_payload& payload);
 
   InitiatorPort* our_initiator_ = nullptr;  // Null if the partner is foreign.
   tlm::tlm_bw_transport_if<>* initiator_ = nullptr;

@@ -26,6 +26,7 @@ tlm::tlm_sync_enum BlockingAdapter::nb_transport_fw(Payload& payload, tlm::tlm_p
     return tlm::TLM_COMPLETED;
   }
   if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;
+  if (payload.has_mm()) payload.acquire();  // Its initiator need not keep it.
   const Call call{&payload, sc_core::sc_time_stamp() + delay};
   if (room_ == 0) {
     held_ = call;
@@ -64,7 +65,9 @@ void BlockingAdapter::respond() {
   for (Payload* payload = nullptr; !is_responding_ && (payload = finished_.get_next_transaction()) != nullptr;) {
     tlm::tlm_phase phase = tlm::BEGIN_RESP;
     sc_time delay;
+    const bool is_held = payload->has_mm();
     is_responding_ = in->nb_transport_bw(*payload, phase, delay) == tlm::TLM_ACCEPTED;
+    if (is_held) payload->release();
     ++room_;
     if (held_.payload == nullptr) continue;
     const Call call = std::exchange(held_, {});

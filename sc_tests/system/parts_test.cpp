@@ -305,9 +305,10 @@ const Misdeed kMisdeeds[]{
     {"ReleaseWithoutAcquire",
      "more often than it acquired it",
      {},
-     [](Tap& self, Payload& payload, tlm_phase& phase, sc_time&) {
-       const tlm_sync_enum status = send_back(self, payload, phase);
-       if (phase == tlm::BEGIN_RESP) payload.release();
+     [](Tap& self, Payload& payload, tlm_phase& phase, sc_time& delay) {
+       const bool is_response = phase == tlm::BEGIN_RESP;
+       const tlm_sync_enum status = self.in->nb_transport_bw(payload, phase, delay);
+       if (is_response) payload.release();
        return status;
      }},
 };

@@ -173,6 +173,28 @@ TEST(Link, ErrorResponseStopsTheSimulationAndNamesTheAccess) {
                   testing::HasSubstr("requester.port got TLM_ADDRESS_ERROR_RESPONSE for 128 bytes at 0x4000")));
 }
 
+TEST(Link, TargetKeepsAPayloadThatItsInitiatorHasReleased) {
+  Chip chip({}, {});
+  ForeignInitiator initiator("initiator");
+  Responder responder("responder", chip);
+  initiator.socket.bind(responder.port);
+  std::vector<int> references_at_response;
+  initiator.on_call = [&](auto& payload, auto& /*phase*/, auto& /*delay*/) {
+    references_at_response.push_back(payload.get_ref_count());
+    return tlm::TLM_COMPLETED;
+  };
+  ForeignPayload posted(0, 32, tlm::TLM_WRITE_COMMAND), refused(120, 16);
+  sc_core::sc_spawn([&] {
+    for (ForeignPayload* payload : {&posted, &refused}) {
+      initiator.send(*payload, tlm::BEGIN_REQ);
+      payload->release();
+    }
+  });
+  sc_core::sc_start();
+  EXPECT_THAT(references_at_response, testing::ElementsAre(1));
+  EXPECT_EQ(posted.get_ref_count() + refused.get_ref_count(), 0);
+}
+
 struct FromForeignInitiator : LinkTest {
   FromForeignInitiator() { link(initiator.socket, responder.port); }
 
@@ -213,6 +235,29 @@ TEST_F(FromForeignInitiator, FourPhasesUnderBackPressure) {
   run_four_phases(ns(0), ns(10));
   EXPECT_EQ(responder.records().size(), kCount);
   for (const ForeignPayload& payload : payloads) EXPECT_TRUE(payload.is_response_ok());
+}
+
+TEST_F(FromForeignInitiator, NoEndOfRequestFollowsAResponseThatOvertookBlockingCalls) {
+  responder.latency = 1;
+  responder.gap = 10;
+  std::vector<tlm::tlm_phase> phases;
+  initiator.on_call = [&](auto& payload, auto& phase, auto& /*delay*/) {
+    if (&payload == open_request) phases.push_back(phase);
+    return phase == tlm::BEGIN_RESP ? tlm::TLM_COMPLETED : tlm::TLM_ACCEPTED;
+  };
+  sc_core::sc_spawn([&] {
+    while (initiator.send(payloads.emplace_back(), tlm::BEGIN_REQ) != tlm::TLM_ACCEPTED) {
+    }
+    open_request = &payloads.back();
+    for (unsigned i = 0; i < 8; ++i) {
+      sc_core::sc_spawn([&] {
+        sc_core::sc_time delay;
+        initiator.socket->b_transport(payloads.emplace_back(), delay);
+      });
+    }
+  });
+  sc_core::sc_start();
+  EXPECT_THAT(phases, testing::ElementsAre(tlm::BEGIN_RESP));
 }
 
 TEST_F(FromForeignInitiator, AccessAcrossLinesIsRefusedEvenWhileAResponseIsOpen) {
