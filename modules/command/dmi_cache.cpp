@@ -30,7 +30,11 @@ const DmiCache::Answer& DmiCache::ask(tlm::tlm_command command, std::uint64_t ad
   payload.set_address(address);
   tlm::tlm_dmi dmi;
   const bool reads = command == tlm::TLM_READ_COMMAND;
+  const auto answer_count = [this] { return answers_[0].size() + answers_[1].size(); };
+  const std::size_t known = answer_count();
   bool granted = bus_->get_direct_mem_ptr(payload, dmi) && (reads ? dmi.is_read_allowed() : dmi.is_write_allowed());
+  // The bus may have taken back the pointer to a copy's other end, which the caller would use with this one.
+  if (answer_count() < known) granted = false;
   if (address < dmi.get_start_address() || address > dmi.get_end_address()) {  // A router forgot to translate it.
     granted = false;
     dmi.set_start_address(address);

@@ -25,9 +25,12 @@ void MappedMemory::map(const wl_map& packet, bool on_bus, std::uint64_t own_base
                                   packet.bytes, packet.address, packet.backing));
   }
   if (!on_bus && !is_shared_) return;
-  BusMapping& mapping = on_bus_.emplace(packet.address, BusMapping{base + packet.backing, packet.bytes}).first->second;
+  BusMapping mapping{base + packet.backing, packet.bytes};
   bus_.hope_for_dmi();
-  if (!try_dmi(packet.address, mapping)) use_mirror(packet.address, mapping);
+  // A request for DMI may bring an invalidation, which must not find the mapping half made.
+  const bool has_dmi = try_dmi(packet.address, mapping);
+  BusMapping& listed = on_bus_.emplace(packet.address, mapping).first->second;
+  if (!has_dmi) use_mirror(packet.address, listed);
 }
 
 void MappedMemory::unmap(std::uint64_t address) {

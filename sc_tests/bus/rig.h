@@ -25,6 +25,7 @@ class Spy final : public sc_core::sc_module {
   tlm_utils::simple_initiator_socket<Spy> to_bus{"to_bus"};
   Manner manner = Manner::four_phases;
   std::function<void(tlm::tlm_generic_payload&)> before = [](tlm::tlm_generic_payload&) {};
+  bool lends_one_pointer = false;  // It takes back every other before it answers a request for DMI.
   std::vector<Access> log;
   unsigned blocking_calls = 0;
 
@@ -79,6 +80,7 @@ class Spy final : public sc_core::sc_module {
   }
 
   bool get_direct_mem_ptr(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
+    if (lends_one_pointer) invalidate(0, UINT64_MAX);
     return to_bus->get_direct_mem_ptr(payload, dmi);
   }
   void invalidate(sc_dt::uint64 first, sc_dt::uint64 last) { from_gpu->invalidate_direct_mem_ptr(first, last); }

@@ -135,6 +135,20 @@ TEST_P(BothModes, AfterAnInvalidationEveryWriteIsATransactionUntilDmiIsBack) {
   });
 }
 
+TEST_P(BothModes, ARequestForDmiMayInvalidateOtherPointers) {
+  Rig rig({"memory.shared=true"}, GetParam());
+  rig.spy.lends_one_pointer = true;
+  rig.run([&] {
+    wl_stream* stream = rig.stream(rig.open());
+    const std::uint64_t sums = rig.start_vector_add(stream, kCount);
+    std::uint64_t first = 0;
+    Rig::check(stream->gpu, wl_memory_locate(stream->gpu, sums, &first));
+    rig.ram.allow_dmi(false);
+    rig.expect_sums(stream, sums, kCount);
+    EXPECT_EQ(rig.spy.bytes_moved(true, first, kArrayBytes), kArrayBytes);
+  });
+}
+
 TEST_P(BothModes, DmiMayComeAndGoAtAnyMoment) {
   Rig rig({"memory.shared=true"}, GetParam());
   sc_core::sc_spawn([&] {
