@@ -92,14 +92,23 @@ void BusMirror::watch(const std::byte* data, std::uint64_t bytes, Ordered access
       coherence_.attend_to(*this);
     }
     watch.is_in_use = true;
-    if (access == Ordered::load) {
-      watch.loaded |= used;
-      return;
-    }
+    if (access == Ordered::load) return poll(line, watch, used);
     (access == Ordered::store ? watch.stored : watch.updated) |= used;
     watch.newest = used;
     watch.sequence = coherence_.next_sequence();
   });
+}
+
+// What the copy holds may be from an earlier kernel, so a flag that looks the same can still have been raised anew.
+void BusMirror::poll(std::uint64_t line, Watch& watch, ByteMask bytes) {
+  Line& state = state_of(line);
+  const std::uint32_t start = coherence_.kernel_generation();
+  if (std::exchange(state.polled_since, start) != start) state.polled = 0;
+  const SectorMask first_polled = sectors_touched(bytes) & ~state.polled;
+  for_each_bit(first_polled, [&](unsigned sector) { state.fetched_in[sector] = 0; });
+  state.polled |= first_polled;
+  watch.unseen |= first_polled;
+  watch.loaded |= bytes;
 }
 
 void BusMirror::serve_cache(const Request& request, std::uint64_t offset, Done done) {
@@ -203,7 +212,9 @@ void BusMirror::merge(std::uint64_t line, unsigned first, std::span<const std::b
     }
     // Whoever raised a flag may have written anything before it. An atomic's first sight of a word is no such news.
     const ByteMask seen_before = bytes_of(sectors & ~older_than(1, line));
-    if (watch != nullptr && (changed & (watch->loaded | (watch->updated & seen_before))) != 0) {
+    if (watch != nullptr &&
+        ((watch->unseen & sectors) != 0 || (changed & (watch->loaded | (watch->updated & seen_before))) != 0)) {
+      watch->unseen &= ~sectors;
       generation = coherence_.forget_copies();
     }
   }

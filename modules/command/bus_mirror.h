@@ -69,6 +69,8 @@ class BusMirror final : public isa::Mirror, public std::enable_shared_from_this<
   struct Line {
     ByteMask dirty;
     std::array<std::uint32_t, kMaxLineBytes / kSectorBytes> fetched_in;  // A generation, or 0.
+    std::uint32_t polled_since;                                          // The generation of a kernel's start,
+    SectorMask polled;                                                   // and what ordered loads have used since.
     SectorMask unclaimed;                                                // Fetched, and not yet missed by the L2.
     bool is_listed;                                                      // In changed_lines_.
   };
@@ -80,6 +82,7 @@ class BusMirror final : public isa::Mirror, public std::enable_shared_from_this<
     ByteMask newest = 0;         // Of the latest write,
     std::uint64_t sequence = 0;  // which had this number.
     ByteMask collected = 0;      // In this pass.
+    SectorMask unseen = 0;       // Polled, and not fetched since this kernel began to.
     bool is_in_use = false;
   };
 
@@ -102,6 +105,7 @@ class BusMirror final : public isa::Mirror, public std::enable_shared_from_this<
 
   void fetch_missing(const std::byte* data, std::uint64_t bytes, const std::function<Done()>& make_done);
   void mark_dirty(std::uint64_t line, ByteMask bytes);
+  void poll(std::uint64_t line, Watch& watch, ByteMask bytes);
   void notice_updates(std::uint64_t line, Watch& watch);
   void merge(std::uint64_t line, unsigned first, std::span<const std::byte> fresh, std::uint32_t generation);
 

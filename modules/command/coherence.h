@@ -14,20 +14,23 @@ namespace warpline {
 
 /// Keeps all mirrors in step with the memory behind them, as far as CUDA's memory model asks.
 ///
-/// What they have read belongs to a generation, which ends when a kernel starts or when a flag that one polls has
-/// changed. What kernels have written goes out in passes: plain writes first, and then ordered ones in their order.
-/// There is a pass after each kernel, and one every bus.coherence_ns while ordered accesses go on.
+/// What they have read belongs to a generation, which ends when a kernel starts or when one first sees a flag
+/// or its change. What kernels have written goes out in passes: plain writes first, and then ordered ones in their
+/// order. There is a pass after each kernel, and one every bus.coherence_ns while ordered accesses go on.
 class Coherence {
  public:
   using FaultHandler = std::function<void(const DeviceFault&)>;
   Coherence(const BusConfig& config, FaultHandler on_fault);
 
-  /// Gives the new generation.
-  std::uint32_t forget_copies() { return ++generation_; }
+  void start_kernel() { kernel_generation_ = forget_copies(); }
   /// Blocks the calling thread until the memory has all that kernels have written so far.
   void settle();
 
   // For mirrors.
+  /// Gives the new generation.
+  std::uint32_t forget_copies() { return ++generation_; }
+  /// The one with which the latest kernel started.
+  [[nodiscard]] std::uint32_t kernel_generation() const { return kernel_generation_; }
   [[nodiscard]] std::uint32_t generation() const { return generation_; }
   /// The oldest generation that the present access may use.
   [[nodiscard]] std::uint32_t horizon() const { return retry_horizon_ != 0 ? retry_horizon_ : generation_; }
@@ -51,6 +54,7 @@ class Coherence {
   const BusConfig config_;
   FaultHandler on_fault_;
   std::uint32_t generation_ = 1;
+  std::uint32_t kernel_generation_ = 1;
   std::uint32_t retry_horizon_ = 0;
   std::uint64_t sequence_ = 0;
   std::shared_ptr<Awaited> awaited_;

@@ -78,7 +78,7 @@ void MappedMemory::write(std::uint64_t address, std::span<const std::byte> from,
 
 void MappedMemory::acquire() {
   if (mirrors_ == 0) return;
-  coherence_.forget_copies();
+  coherence_.start_kernel();
   bus_.hope_for_dmi();
   for (auto& [address, mapping] : on_bus_) {
     if (mapping.mirror && mapping.mirror->is_settled() && try_dmi(address, mapping)) {
