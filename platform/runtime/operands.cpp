@@ -2,7 +2,10 @@
 
 #include <array>
 #include <chrono>
+#include <mutex>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "warpline/runtime/calls.h"
 
@@ -22,10 +25,27 @@ constexpr Address kBufferSize = 2;
 thread_local std::array<CallConfiguration, 32> configurations;
 thread_local std::size_t configuration_count = 0;
 
+thread_local std::optional<StreamId> own_stream;
+
+/// A thread that exits makes no call, so its stream is left here for the next thread that needs one to destroy.
+struct Bequest {
+  static inline std::mutex mutex;
+  static inline auto* const streams = new std::vector<StreamId>;  // Threads may outlive the program's exit.
+
+  ~Bequest() {
+    const std::lock_guard lock(mutex);
+    if (own_stream) streams->push_back(*own_stream);
+  }
+};
+
 StreamId stream_of_this_thread(Streams& streams) {
-  thread_local std::optional<StreamId> stream;
-  if (!stream || !streams.exists(*stream)) stream = streams.create();
-  return *stream;
+  if (own_stream && streams.exists(*own_stream)) return *own_stream;
+  thread_local const Bequest kBequest;
+  const std::lock_guard lock(Bequest::mutex);
+  for (const StreamId left : std::exchange(*Bequest::streams, {})) {
+    if (streams.exists(left)) streams.destroy(left);
+  }
+  return own_stream.emplace(streams.create());
 }
 
 Bytes packed_arguments(void** extra, const void* end) {

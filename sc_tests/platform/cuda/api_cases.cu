@@ -299,6 +299,18 @@ void threads() {
   for (std::thread& worker : workers) worker.join();
 }
 
+// The GPU has 65,536 streams, so those of threads that have exited must come back.
+void more_threads_than_streams() {
+  int* word = nullptr;
+  OK(cudaMalloc(&word, sizeof *word));
+  for (int i = 0; i < 66'000; ++i) {
+    std::thread([word] {
+      OK(cudaMemsetAsync(word, 0, sizeof *word, cudaStreamPerThread));
+      OK(cudaStreamSynchronize(cudaStreamPerThread));
+    }).join();
+  }
+}
+
 void forked_child() {
   int* number = zeros<int>();
   append<<<1, 1>>>(number, 4);
@@ -369,6 +381,7 @@ const struct {
     {"host_function", host_function},
     {"conditional_node", conditional_node},
     {"threads", threads},
+    {"more_threads_than_streams", more_threads_than_streams},
     {"forked_child", forked_child},
     {"printing", printing},
     {"unsupported", unsupported},

@@ -48,7 +48,7 @@ TEST_P(SelfCheckingCase, Passes) {
 
 INSTANTIATE_TEST_SUITE_P(Runtime, SelfCheckingCase,
                          testing::Values("copies", "pitched_copies", "symbols", "launches", "errors", "threads",
-                                         "forked_child", "bad_handles", "many_managed"),
+                                         "more_threads_than_streams", "forked_child", "bad_handles", "many_managed"),
                          [](const auto& test) { return test.param; });
 
 TEST_F(Runtime, AliasesAndTheHostSeeTheSameBytes) {
