@@ -26,7 +26,8 @@ if(WARPLINE_SANITIZERS)
   add_compile_options(-fsanitize=${WARPLINE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # AddressSanitizer cannot follow SystemC's threads, whose stacks an exception would leave poisoned.
   add_compile_options(--param=asan-stack=0)
-  add_link_options(-fsanitize=${WARPLINE_SANITIZERS})
+  # GCC then links every library that is named, and SystemC's wants an sc_main().
+  add_link_options(-fsanitize=${WARPLINE_SANITIZERS} LINKER:--as-needed)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
