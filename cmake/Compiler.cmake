@@ -26,6 +26,9 @@ if(WARPLINE_SANITIZERS)
   add_compile_options(-fsanitize=${WARPLINE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # AddressSanitizer cannot follow SystemC's threads, whose stacks an exception would leave poisoned.
   add_compile_options(--param=asan-stack=0)
+  if(WARPLINE_SANITIZERS MATCHES thread)  # Nor can ThreadSanitizer, whose record of calls would overflow.
+    add_compile_options(--param=tsan-instrument-func-entry-exit=0)
+  endif()
   # GCC then links every library that is named, and SystemC's wants an sc_main().
   add_link_options(-fsanitize=${WARPLINE_SANITIZERS} LINKER:--as-needed)
 endif()

@@ -10,6 +10,12 @@ if(WARPLINE_NVCC)
   file(CREATE_LINK ${WARPLINE_NVCC} ${PROJECT_BINARY_DIR}/libexec/warpline-nvcc SYMBOLIC)
 endif()
 
+if(WARPLINE_SANITIZERS MATCHES "(a)ddress|(t)hread")
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so
+                  OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS WARPLINE_SANITIZER_LIBRARY="${sanitizer_library}")
+endif()
+
 warpline_loader_hook(warpline-redirect redirect.c nvrtc_hook.c)
 
 add_executable(warpline main.cpp)

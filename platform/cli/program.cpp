@@ -36,6 +36,9 @@ void redirect_runtimes() {
   setenv("WARPLINE_LIBRARIES", libraries.c_str(), 1);
   setenv("NVTX_INJECTION64_PATH", (libraries / "libwarpline-cuda.so").c_str(), /*replace=*/0);
   add_loader_hook(libraries / "libwarpline-redirect.so");
+#ifdef WARPLINE_SANITIZER_LIBRARY
+  append_to_variable("LD_PRELOAD", ':', WARPLINE_SANITIZER_LIBRARY);  // It must come before the C library.
+#endif
 }
 
 }  // namespace
