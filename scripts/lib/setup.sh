@@ -48,7 +48,7 @@ conda_client() {
 
 # install_from_conda_forge FOLDER CONDA_PACKAGE...: makes sure that $tools/FOLDER has them.
 install_from_conda_forge() {
-  local prefix=$tools/$1 package client action=create lacks_one=0
+  local prefix=$tools/$1 package client output action=create lacks_one=0
   shift
   for package; do
     compgen -G "$prefix/conda-meta/${package%=*}-[0-9]*" >/dev/null || lacks_one=1
@@ -56,8 +56,12 @@ install_from_conda_forge() {
   ((lacks_one)) || return 0
   client=$(conda_client) || return
   [[ -d $prefix/conda-meta ]] && action=install
+  install_packages ca-certificates
   say "installing from conda-forge into $prefix: $*"
-  "$client" $action --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  # With --quiet, it would not say why it fails.
+  output=$("$client" $action --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" 2>&1) && return
+  say "$client failed: $output"
+  return 1
 }
 
 install_build_packages() {
