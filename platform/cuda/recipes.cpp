@@ -15,10 +15,10 @@ EventId existing(Device& device, cudaEvent_t event) {
   return event_of(event);
 }
 
-/// The members of cudaGraphNodeParams are laid out as the older structures are.
+/// The members of cudaGraphNodeParams begin as the older structures do. CUDA 13.2 has more at their ends.
 template <typename Older, typename Newer>
 Older* as_older(Newer& parameters) {
-  static_assert(sizeof(Older) == sizeof(Newer));
+  static_assert(sizeof(Older) <= sizeof(Newer));
   return reinterpret_cast<Older*>(&parameters);
 }
 
