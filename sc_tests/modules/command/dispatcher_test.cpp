@@ -85,6 +85,19 @@ TEST(Dispatcher, KernelsOfDifferentStreamsShareAnSm) {
   EXPECT_EQ(bench.chip.ledger.of(2)[Counter::sm_active_cycles], kSms * kBlockCycles);
 }
 
+TEST(Dispatcher, KernelsThatShareAnSmShareItsRegistersAndWarps) {
+  // A block takes 40,960 of the 65,536 registers, or two take 48 of the 64 warps.
+  const std::array pairs{std::pair{launch(kSms, 512, 80), 1U}, std::pair{launch(2 * kSms, 768, 16), 2U}};
+  FirmwareBench bench;
+  bench.run([&] {
+    for (const auto& [kernel, blocks] : pairs) {
+      for (const unsigned stream : {1, 2}) bench.submit(stream, kernel);
+      bench.finish(2);
+      EXPECT_EQ(bench.sms[0].most_blocks, blocks);
+    }
+  });
+}
+
 std::vector<std::size_t> most_blocks(const FirmwareBench& bench) {
   std::vector<std::size_t> blocks;
   blocks.reserve(bench.sms.size());
