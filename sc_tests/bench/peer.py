@@ -77,18 +77,19 @@ def print_timed(runner: Runner, peer: Peer, names: list[str]) -> None:
 
 def print_functional(runner: Runner, peer: Peer, names: list[str]) -> None:
     table = Table(
-        "Functional mode, in warp instructions a second: Warpline's large size, and the peer's small one less start-up",
+        "Functional mode at the large size, with rates in warp instructions a second",
         *("Workload", "Warpline, s", "Warpline, millions", "Peer, s", "Peer, millions", "Speed-up"),
     )
     for name in names:
-        small, large = runner.run(name, "small", "functional"), runner.run(name, "large", "functional")
-        ours = [large.cost.cpu_s, large.rate / 1e6]
-        theirs = peer.run_small(name)
-        if theirs is None or (seconds := theirs.cpu_s - peer.start_up().cpu_s) <= 0:
-            table.show(f"`{name}`", *ours, "fails" if theirs is None else "too short")
+        result = runner.run(name, "large", "functional")
+        ours = [result.cost.cpu_s, result.rate / 1e6]
+        try:
+            seconds = peer.run(name, arguments_of(name, "large")).cpu_s
+        except RunFailed as failure:
+            print(failure, file=sys.stderr)
+            table.show(f"`{name}`", *ours, "fails")
         else:
-            rate = small.instructions / seconds
-            table.add(label_of(name), *ours, seconds, rate / 1e6, large.rate / rate)
+            table.add(f"`{name}`", *ours, seconds, result.instructions / seconds / 1e6, seconds / result.cost.cpu_s)
     table.show_means(["Warpline, millions", "Peer, millions", "Speed-up"])
 
 
