@@ -39,6 +39,13 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
   });
 }
 
+#if CUDART_VERSION >= 13020
+// How the function's thread waits makes no difference in simulated time.
+cudaError_t cudaLaunchHostFunc_v2(cudaStream_t stream, cudaHostFn_t function, void* data, unsigned waiting) {
+  return waiting <= cudaHostTaskSpinWait ? cudaLaunchHostFunc(stream, function, data) : fail(cudaErrorInvalidValue);
+}
+#endif
+
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data, unsigned flags) {
   return call([&](Device& device) {
     require(function != nullptr && flags == 0);

@@ -37,6 +37,12 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
   return through(cudaLaunchHostFunc, stream, function, data);
 }
 
+#if CUDA_VERSION >= 13020
+CUresult cuLaunchHostFunc_v2(CUstream stream, CUhostFn function, void* data, unsigned waiting) {
+  return through(cudaLaunchHostFunc_v2, stream, function, data, waiting);
+}
+#endif
+
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) { return through(cudaGraphLaunch, graph, stream); }
 CUresult cuGraphUpload(CUgraphExec graph, CUstream stream) { return through(cudaGraphUpload, graph, stream); }
 

@@ -19,9 +19,11 @@ class Libraries : public ShellTest {
 
   void compile(const std::string& arguments) { expect_ending("nvcc -cudart shared " + arguments, 0); }
 
+  /// But for those that no header declares.
   void expect_every_name(const std::string& ours, const std::string& nvidias) {
     expect_ending(
-        "names() { nm -D --defined-only --format=just-symbols \"$1\" | grep '^_*cu' | grep -v ^cudbg | sort; }; "
+        "names() { nm -D --defined-only --format=just-symbols \"$1\" | grep '^_*cu' | "
+        "grep -v -e ^cudbg -e ^cuDriverGetGpuCodeIsaVersion | sort; }; "
         "test -f " +
             nvidias + " && comm -13 <(names " OURS "/" + ours + ") <(names " + nvidias + ")",
         0);
