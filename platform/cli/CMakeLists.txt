@@ -13,7 +13,9 @@ endif()
 if(WARPLINE_SANITIZERS MATCHES "(a)ddress|(t)hread")
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so
                   OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE)
-  set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS WARPLINE_SANITIZER_LIBRARY="${sanitizer_library}")
+  # It looks for C++'s runtime as it starts, which a C program has not loaded.
+  set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS
+               WARPLINE_SANITIZER_LIBRARY="${sanitizer_library}:libstdc++.so.6")
 endif()
 
 warpline_loader_hook(warpline-redirect redirect.c nvrtc_hook.c)
