@@ -26,6 +26,13 @@ function(warpline_loader_hook name)
   target_link_options(${name} PRIVATE -fno-sanitize=all)
 endfunction()
 
+# For a folder that serves a C API, whose callers may pass any number for an enumeration.
+macro(warpline_allow_any_enum_value)
+  if(WARPLINE_SANITIZERS MATCHES undefined)
+    add_compile_options(-fno-sanitize=enum)
+  endif()
+endmacro()
+
 # warpline_tests(NAME deps...): the current folder as one test program, NAME_tests.
 # SystemC elaborates once per process, so CTest runs each test in its own.
 function(warpline_tests name)

@@ -2,6 +2,8 @@ if(NOT CUDAToolkit_FOUND)
   return()
 endif()
 
+warpline_allow_any_enum_value()
+
 include(libraries/Names.cmake)
 
 # As in an installation. For a build tree's users, lib/ has links to them too.

@@ -2,6 +2,8 @@ if(NOT HIP_FOUND)
   return()
 endif()
 
+warpline_allow_any_enum_value()
+
 # Every name that AMD's library exports, under the same version.
 execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${HIP_RUNTIME} OUTPUT_VARIABLE symbols
                 COMMAND_ERROR_IS_FATAL ANY)
