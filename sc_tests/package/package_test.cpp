@@ -141,7 +141,7 @@ TEST_F(Installed, EachHeaderCompilesAlone) {
 
 TEST_F(Installed, EmbedPassesOnTheUsersOwnSystemC) {
   write_systemc_package();
-  output_of("cp '" SYSTEMC_LIBRARY "' own/lib/libsystemc.so && ldconfig -n own/lib");
+  output_of("cp '" SYSTEMC_LIBRARY "' own/lib/libsystemc.so && /sbin/ldconfig -n own/lib");
   output_of(R"(cp -r "$PREFIX"/share/warpline/examples/embed . &&
                CXXFLAGS+=' -Wall -Wextra -Wpedantic -Werror' cmake -S embed -B build -DCMAKE_PREFIX_PATH=$PWD/own &&
                cmake --build build)");

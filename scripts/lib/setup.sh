@@ -77,7 +77,8 @@ install_test_packages() {
   install_build_packages
   install_hip_packages
   install_fit_packages
-  install_packages libgtest-dev libgmock-dev libmpfr-dev chromium python3 clang lld libunicorn-dev verilator
+  install_packages libgtest-dev libgmock-dev libmpfr-dev python3 clang lld libunicorn-dev verilator
+  install_packages chromium chromium-sandbox
   install_packages slurmctld slurmd slurm-client munge
   install_packages xz-utils patch groff-base
   install_packages git dpkg-dev file  # For the tests of FetchContent and the .deb.
