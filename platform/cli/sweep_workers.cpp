@@ -178,16 +178,14 @@ class Worker {
     if (report.kernels.empty() && report.totals.cycles == 0) {
       result.reason = "the program ran no kernel on Warpline's GPU";
     } else if (report.timed(kernels)) {
-      const std::optional<double> energy_j = report.totals.energy_j;
-      const double seconds = report.totals.time_ns * 1e-9;
       result.figures = {static_cast<double>(report.totals.cycles),
                         report.totals.time_ns,
-                        energy_j,
+                        report.totals.energy_j,
                         static_cast<double>(kernels.activity.cycles),
                         kernels.activity.time_ns,
                         kernels.energy_j,
                         report.error_pct(),
-                        energy_j && seconds > 0 ? Value(*energy_j / seconds) : std::nullopt,
+                        report.avg_power_w(),
                         kernels.avg_power_w()};
     }
     return result;

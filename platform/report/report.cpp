@@ -85,9 +85,13 @@ std::optional<MainStall> Usage::main_stall() const {
   InstructionCounts counts;
   for (std::size_t i = 0; i < kStallCount; ++i)
     counts.slots[i] = activity.counters[kStallCounters(Stall(i), StallCount::slots)];
-  const auto* most = std::max_element(counts.slots.begin() + 1, counts.slots.end());  // The first are the used ones.
+  return main_stall_of(counts, counts.all_slots());
+}
+
+std::optional<MainStall> main_stall_of(const InstructionCounts& part, std::uint64_t kernel_slots) {
+  const auto* most = std::max_element(part.slots.begin() + 1, part.slots.end());  // The first are the used ones.
   if (*most == 0) return std::nullopt;
-  return MainStall{kStallNames[most - counts.slots.begin()], 100.0 * *most / counts.all_slots()};
+  return MainStall{kStallNames[most - part.slots.begin()], 100.0 * *most / kernel_slots};
 }
 
 Report::Report(RunSettings run_settings, MetricSet metric_set, RunRecord record, Outcome run_outcome)
@@ -122,6 +126,10 @@ const char* Report::mode_text() const {
 }
 
 // Kernels have a greater share of the energy than of the time.
+Value Report::avg_power_w() const {
+  return totals.energy_j && totals.time_ns > 0 ? Value(*totals.energy_j / totals.time_ns * 1e9) : std::nullopt;
+}
+
 Value Report::error_pct() const {
   if (!all_kernels.error_pct() || totals.cycles == 0) return std::nullopt;
   double error_j = 0;

@@ -24,6 +24,9 @@ struct MainStall {
   double percent = 0;  // Of the kernel's slots, used ones included.
 };
 
+/// Of a part of a kernel that has `kernel_slots` in all. None if the part left no slot empty.
+std::optional<MainStall> main_stall_of(const InstructionCounts& part, std::uint64_t kernel_slots);
+
 /// What one launch used, or the sum over several.
 struct Usage {
   std::size_t launches = 0;
@@ -68,6 +71,8 @@ struct Report {
   [[nodiscard]] const char* mode_text() const;
   /// The error bar of the totals, if they are estimates.
   [[nodiscard]] Value error_pct() const;
+  /// Of the totals.
+  [[nodiscard]] Value avg_power_w() const;
   /// Null if it is not there.
   [[nodiscard]] const KernelResult* kernel(KernelId id) const;
   [[nodiscard]] bool complete() const { return !error; }

@@ -122,18 +122,15 @@ std::optional<Row> hottest_line_of(const Report& report, const Group& group) {
   if (lines.empty() || !group.usage.timed()) return std::nullopt;
   InstructionCounts whole;
   for (const ProfiledInstruction& instruction : merged.instructions) whole += instruction.counts;
-  const auto share = [&](std::uint64_t slots) { return fmt::format("{:.0f}%", 100.0 * slots / whole.all_slots()); };
 
   const auto hottest =
       std::ranges::max_element(lines, {}, [](const ProfiledLine& line) { return line.counts.all_slots(); });
-  const auto& slots = hottest->counts.slots;
-  const auto* stall = std::max_element(slots.begin() + 1, slots.end());  // The first are the used ones.
+  const std::optional<MainStall> stall = main_stall_of(hottest->counts, whole.all_slots());
   const std::string file = std::filesystem::path(hottest->file).filename();
   return Row{{"kernel", group.name},
              {"hottest line", fmt::format("{}:{}", file, hottest->line)},
-             {"issue slots", share(hottest->counts.all_slots())},
-             {"its main stall",
-              *stall == 0 ? kUnknown : fmt::format("{} {}", kStallNames[stall - slots.begin()], share(*stall))}};
+             {"issue slots", fmt::format("{:.0f}%", 100.0 * hottest->counts.all_slots() / whole.all_slots())},
+             {"its main stall", stall ? fmt::format("{} {:.0f}%", stall->reason, stall->percent) : kUnknown}};
 }
 
 void write_hottest_lines(const Report& report, std::span<const Group> groups, std::ostream& out) {

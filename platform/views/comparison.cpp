@@ -124,7 +124,6 @@ class Comparison {
   static std::vector<Change> totals_of(const Report& report) {
     const Totals& totals = report.totals;
     const auto if_timed = [&](double value) { return report.timed(report.all_kernels) ? Value(value) : std::nullopt; };
-    const bool has_power = totals.energy_j && totals.time_ns > 0;
     return {{"launches", report.kernels.size(), {}},
             {"warp instructions", instructions_of(report.all_kernels), {}},
             {"cycles", if_timed(static_cast<double>(totals.cycles)), {}},
@@ -132,7 +131,7 @@ class Comparison {
             {"time of kernels", if_timed(report.all_kernels.activity.time_ns), {}, seconds_text},
             {"energy", totals.energy_j, {}, joules_text},
             {"energy of kernels", report.all_kernels.energy_j, {}, joules_text},
-            {"power", has_power ? Value(*totals.energy_j / totals.time_ns * 1e9) : std::nullopt, {}, watts_text}};
+            {"power", report.avg_power_w(), {}, watts_text}};
   }
 
   void write_totals() const {
