@@ -39,6 +39,11 @@ class MirroredLanes {
     spans_[count_++] = {&mirror, data, bytes};
   }
 
+  /// An update that may be how the kernel learns of another master's writes counts as an ordered load too.
+  void acquire() const {
+    for (const Span& span : std::span(spans_.data(), count_)) span.mirror->watch(span.data, span.bytes, Use::load);
+  }
+
   void prepare(Use use, bool ordered) const {
     if (count_ == 0) return;
     const std::span spans(spans_.data(), count_);

@@ -39,18 +39,19 @@ constexpr std::string_view kEvenBytes = R"(
 })";
 
 // Reads data[1], idles for 20,000 cycles, waits until the flag is 1, and then sets data[2] to data[0] + data[1].
+// The {} reads the flag into %r4.
 constexpr std::string_view kLateLook = R"(
-.visible .entry late_look(.param .u64 flag, .param .u64 data) {
+.visible .entry late_look(.param .u64 flag, .param .u64 data) {{
   .reg .b32 %r<8>; .reg .b64 %rd<4>; .reg .pred %p<4>;
   ld.param.u64 %rd1, [flag]; ld.param.u64 %rd2, [data];
   ld.global.u32 %r1, [%rd2+4]; mov.u32 %r2, %clock;
 IDLE:
   mov.u32 %r3, %clock; sub.u32 %r3, %r3, %r2; setp.lt.u32 %p1, %r3, 20000; @%p1 bra IDLE;
 POLL:
-  ld.acquire.sys.global.u32 %r4, [%rd1]; setp.ne.u32 %p2, %r4, 1; @%p2 bra POLL;
+  {}; setp.ne.u32 %p2, %r4, 1; @%p2 bra POLL;
   ld.global.u32 %r5, [%rd2]; add.u32 %r5, %r5, %r1; st.global.u32 [%rd2+8], %r5;
   ret;
-})";
+}})";
 
 struct Style {
   const char* poll;
@@ -95,14 +96,21 @@ TEST_P(Flags, CarryDataBothWaysWhileTheKernelRuns) {
   EXPECT_FALSE(sc_core::sc_pending_activity());
 }
 
-TEST(Mirror, AFlagThatIsAlreadyUpAtFirstSightStillBringsItsData) {
+class LateLook : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Polls, LateLook,
+                         testing::Values("ld.acquire.sys.global.u32 %r4, [%rd1]",
+                                         "atom.acquire.sys.global.add.u32 %r4, [%rd1], 0",
+                                         "atom.acquire.sys.global.cas.b32 %r4, [%rd1], 1, 2"));
+
+TEST_P(LateLook, AFlagThatIsAlreadyUpAtFirstSightStillBringsItsData) {
   Rig rig({"bus.dmi=false"});
   rig.run([&] {
     wl_gpu* gpu = rig.open();
     wl_stream* stream = rig.stream(gpu);
     auto* flag = rig.make<std::uint32_t>(1);
     auto* data = rig.make<std::uint32_t>(3);
-    const wl_function function = rig.function(gpu, std::string(kHeader) + std::string(kLateLook), "late_look");
+    const std::string ptx = std::string(kHeader) + fmt::format(kLateLook, GetParam());
+    const wl_function function = rig.function(gpu, ptx, "late_look");
     const std::array addresses{Rig::map(gpu, flag, 4), Rig::map(gpu, data, 12)};
     data[1] = 100;
     for (std::uint32_t round = 1; round <= 2; ++round) {

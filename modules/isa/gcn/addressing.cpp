@@ -56,7 +56,9 @@ LanePlaces::LanePlaces(const Op& op, Context& context, const Addresses& addresse
     if (target.is_timed()) report.lanes[static_cast<std::size_t>(target.space)] |= LaneMask{1} << lane;
     report.address[lane] = place.physical & -U64{report.bytes};
   });
-  if (!context.only_locates) mirrored.prepare(use, op.timing->ordered);
+  if (context.only_locates) return;
+  if (use == Use::update && op.result) mirrored.acquire();  // GCN3's atomics have no scope.
+  mirrored.prepare(use, op.timing->ordered);
 }
 
 unsigned LanePlaces::check(const Op& op, unsigned lane, U64 address, const Target& target, Use use) const {

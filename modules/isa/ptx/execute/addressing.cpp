@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "warpline/isa/lane_access.h"
+#include "warpline/ptx/execute/atomic.h"
 
 namespace warpline::ptx {
 namespace {
@@ -93,6 +94,7 @@ LanePointers locate_lanes(const Op& op, Context& context, Mask active, unsigned 
     report.address[lane] = access.target.region.physical + access.offset();
   }
   if (active == 0) return pointers;
+  if (direction == Direction::update && detail_of(op.mode) == kSystemScope && !op.discards_result) mirrored.acquire();
   mirrored.prepare(use_of(direction), context.step.begin->ordered);
   for (const unsigned lane : LanesOf{~active}) pointers[lane] = pointers[lanes::first_lane(active)];
   return pointers;
