@@ -1,6 +1,14 @@
 // A function between its text and its Program: basic blocks of operations on 32-bit values and predicates.
 #pragma once
 
+// GCC 12 believes that moving a small_vector can read past its inner storage.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+#include <boost/container/small_vector.hpp>
+#pragma GCC diagnostic pop
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,7 +25,8 @@ using Value = std::uint32_t;
 inline constexpr Value kZero = 0;  // Also the predicate "false".
 inline constexpr Value kOnes = 1;  // Also the predicate "true".
 
-using Words = std::vector<Value>;
+/// Inline, or each pass over a long function would wait for the host's memory twice more at every node.
+using Words = boost::container::small_vector<Value, 4>;
 
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());

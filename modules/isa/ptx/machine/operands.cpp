@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -91,7 +92,7 @@ class Absorber {
     const Node* const logic = definitions_.of(value);
     if (logic == nullptr || !is_predicate_logic(*logic)) return value;
     Words inputs = logic->sources;
-    std::erase_if(inputs, [this](Value input) { return graph_.is_constant(input); });
+    boost::remove_erase_if(inputs, [this](Value input) { return graph_.is_constant(input); });
     return inputs.size() > 1 ? value : (inputs.empty() ? kZero : inputs.front());
   }
 

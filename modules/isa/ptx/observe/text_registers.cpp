@@ -83,7 +83,9 @@ std::string TextRegisters::number(Type type, std::span<const Value> words, unsig
 }
 
 std::string TextRegisters::describe(const SourceNames::Register& named, Mask lanes) {
-  const auto text_of = [&](unsigned lane) { return number(named.type, named.words, lane); };
+  const auto text_of = [&](unsigned lane) {
+    return number(named.type, {named.words.data(), named.words.size()}, lane);
+  };
   return fmt::format(" {}:{}={}", named.name, type_name(named.type), by_lane(lanes, text_of));
 }
 
