@@ -5,6 +5,7 @@ endfunction()
 
 manual_test(help)
 manual_test(links)
+manual_test(scripts)
 if(CUDAToolkit_FOUND)
   manual_test(tutorial)
 endif()

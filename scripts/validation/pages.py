@@ -75,7 +75,8 @@ def shorter_runs(shown: list[Outcome], everything: list[Outcome]) -> Iterator[st
 
 
 def suite_page(name: str, shown: list[Outcome], everything: list[Outcome], pictures: Iterable[str]) -> str:
-    parts = [NOTICE, f"# {SUITES[name].title}", f"    scripts/validate --suite {name}"]
+    command = f"scripts/validate --suite {name}" + (" --originals DIR" if name == "originals" else "")
+    parts = [NOTICE, f"# {SUITES[name].title}", f"    {command}"]
     parts += filter(None, [SUITES[name].note])
     if summaries := list(summarise(SUITES[name], shown)):
         parts.append(table(SUMMARY_HEADER, map(summary_cells, summaries)))
