@@ -49,6 +49,7 @@ def parse_options() -> argparse.Namespace:
         group.add_argument("--embedded", action="store_true", help="a GPU in an SoC against the command"),
         group.add_argument("--views", action="store_true", help="each view, `warpline report` and `compare`"),
         group.add_argument("--tenfold", action="store_true", help="time and memory at ten times the small size"),
+        group.add_argument("--hundredfold", action="store_true", help="the same from there to a hundred times"),
         group.add_argument("--threads", type=count, metavar="N", help="that many threads against one"),
         group.add_argument("--sampled", action="store_true", help="sampled mode against timed"),
         group.add_argument("--peer", metavar="COMMAND", help="timed mode against `COMMAND PROGRAM ARGS...`"),
@@ -68,6 +69,8 @@ def parse_options() -> argparse.Namespace:
         parser.error("--hip needs HIP builds, which only the group `main` has")
     if options.tenfold and not set(options.names) <= set(OWN_BYTES):
         parser.error("--tenfold has sizes only for the group `main` and for `launches`")
+    if options.hundredfold and not set(options.names) <= set(MAIN_WORKLOADS):
+        parser.error("--hundredfold has sizes only for the group `main`")
     options.size = options.size or SIZES
     if not any(getattr(options, section.dest) for section in sections):
         options.interface = INTERFACES
@@ -94,7 +97,9 @@ def print_sections(runner: Runner, options: argparse.Namespace) -> None:
     for name in chosen(["stencil", "launches"]) if options.views else []:
         views.print_views(runner, name, options.size)
     if options.tenfold:
-        scaling.print_tenfold(runner, chosen(OWN_BYTES))
+        scaling.print_growth(runner, chosen(OWN_BYTES), ("small", "tenfold"))
+    if options.hundredfold:
+        scaling.print_growth(runner, chosen(MAIN_WORKLOADS), ("tenfold", "hundredfold"))
     if options.threads:
         scaling.print_threads(runner, chosen(THREADED_WORKLOADS), options.threads)
     if options.sampled:

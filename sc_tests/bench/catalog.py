@@ -5,16 +5,16 @@ from collections.abc import Callable
 Sizes = dict[str, str]
 
 MAIN_WORKLOADS: dict[str, Sizes] = {
-    "vector_add": {"small": "524288", "tenfold": "5242880", "large": "16777216"},
-    "transpose": {"small": "448", "tenfold": "1408", "large": "2560"},
-    "sgemm": {"small": "256 64", "tenfold": "576 128", "large": "768 256"},
-    "reduction": {"small": "819200", "tenfold": "8192000", "large": "26214400"},
-    "stencil": {"small": "256 4", "tenfold": "800 4", "large": "1536 4"},
-    "histogram": {"small": "1638400", "tenfold": "16384000", "large": "52428800"},
-    "bfs": {"small": "20480", "tenfold": "204800", "large": "655360"},
-    "nbody": {"small": "20480 64", "tenfold": "204800 64", "large": "40960 1024"},
-    "spmv": {"small": "30720", "tenfold": "307200", "large": "983040"},
-    "streams": {"small": "40960", "tenfold": "409600", "large": "1310720"},
+    "vector_add": {"small": "524288", "tenfold": "5242880", "large": "16777216", "hundredfold": "52428800"},
+    "transpose": {"small": "448", "tenfold": "1408", "large": "2560", "hundredfold": "4480"},
+    "sgemm": {"small": "256 64", "tenfold": "576 128", "large": "768 256", "hundredfold": "1280 256"},
+    "reduction": {"small": "819200", "tenfold": "8192000", "large": "26214400", "hundredfold": "81920000"},
+    "stencil": {"small": "256 4", "tenfold": "800 4", "large": "1536 4", "hundredfold": "2560 4"},
+    "histogram": {"small": "1638400", "tenfold": "16384000", "large": "52428800", "hundredfold": "163840000"},
+    "bfs": {"small": "20480", "tenfold": "204800", "large": "655360", "hundredfold": "2048000"},
+    "nbody": {"small": "20480 64", "tenfold": "204800 64", "large": "40960 1024", "hundredfold": "2048000 64"},
+    "spmv": {"small": "30720", "tenfold": "307200", "large": "983040", "hundredfold": "3072000"},
+    "streams": {"small": "40960", "tenfold": "409600", "large": "1310720", "hundredfold": "4096000"},
 }
 EXTRA_WORKLOADS: dict[str, Sizes] = {
     "bitonic_sort": {"small": "16384", "large": "262144"},

@@ -12,7 +12,9 @@ MIB = 1 << 20
 THREAD_ROUNDS = 3
 
 
-def print_tenfold(runner: Runner, names: list[str]) -> None:
+def print_growth(runner: Runner, names: list[str], sizes: tuple[str, str]) -> None:
+    """The second size has about ten times the work of the first."""
+
     def nanoseconds(result: Result) -> float:
         return 1e9 * (result.cost.cpu_s - start_up_s) / result.instructions
 
@@ -20,18 +22,19 @@ def print_tenfold(runner: Runner, names: list[str]) -> None:
         return result.cost.peak_mib - OWN_BYTES[name]([int(word) for word in arguments_of(name, size)]) / MIB
 
     start_up_s = runner.start_up().cpu_s
+    first, second = sizes
     table = Table(
         "Ten times the size: time for each warp instruction less start-up, and peak memory less the program's arrays",
-        *("Workload", "Instructions, ratio", "Small, ns", "Tenfold, ns", "Time, ratio"),
-        *("Small, MiB", "Tenfold, MiB", "Growth, MiB"),
+        *("Workload", "Instructions, ratio", *(f"{size.title()}, ns" for size in sizes), "Time, ratio"),
+        *(*(f"{size.title()}, MiB" for size in sizes), "Growth, MiB"),
     )
     for name in names:
         # In turns, as the host's speed drifts. The pair with the median ratio counts.
-        pairs = [(runner.run(name, "small", runs=3), runner.run(name, "tenfold", runs=1)) for _ in range(runner.repeat)]
-        small, tenfold = sorted(pairs, key=lambda pair: pair[0].rate / pair[1].rate)[len(pairs) // 2]
-        times = nanoseconds(small), nanoseconds(tenfold)
-        memory = other_mib(name, "small", small), other_mib(name, "tenfold", tenfold)
-        work = tenfold.instructions / small.instructions
+        pairs = [(runner.run(name, first, runs=3), runner.run(name, second, runs=1)) for _ in range(runner.repeat)]
+        lesser, greater = sorted(pairs, key=lambda pair: pair[0].rate / pair[1].rate)[len(pairs) // 2]
+        times = nanoseconds(lesser), nanoseconds(greater)
+        memory = other_mib(name, first, lesser), other_mib(name, second, greater)
+        work = greater.instructions / lesser.instructions
         table.add(f"`{name}`", work, *times, times[1] / times[0], *memory, memory[1] - memory[0])
     table.show_means(["Time, ratio"])
 
