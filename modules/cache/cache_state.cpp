@@ -70,10 +70,11 @@ void DirtyLines::keep_state(const State& state, const std::vector<TagArray::Held
   state.keep_each("write_order", newest_first_);
 }
 
+// sets_ and ways_ come from the config. Of groups_, only the masks of sectors that are not whole matter.
 void PartialWrites::keep_state(const State& state, const std::vector<TagArray::Held>& lines) {
   std::vector<ByteMask*> masks;
   for (const TagArray::Held& line : lines) {
-    if ((line.sectors.dirty & ~line.sectors.present) != 0) masks.push_back(&written_[line.way * sets_ + line.set]);
+    if ((line.sectors.dirty & ~line.sectors.present) != 0) masks.push_back(&written_in(line.set, line.way));
   }
   // The low half of each mask, then its high half.
   state.keep_column(

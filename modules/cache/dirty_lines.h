@@ -19,7 +19,10 @@ class DirtyLines {
  public:
   explicit DirtyLines(std::size_t sets);
 
-  void prefetch(std::uint32_t set) const { prefetch_host(&writers_[set]); }
+  void prefetch(std::uint32_t set) const {
+    prefetch_host(&writers_[set]);
+    prefetch_host(&newest_first_[set]);
+  }
 
   /// `dirty` is what the line had before the request.
   void note_writer(std::uint32_t set, unsigned way, SectorMask dirty, const Request& request);

@@ -30,7 +30,7 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, Island& island, const L1Co
       free_reads_(config.pending_reads),
       port_(config.bytes_per_cycle),
       tags_(std::max(config.size_kib, 1U) * kKiB >> line_shift_, config.ways, config.replacement, config.set_hash),
-      pieces_(tags_.sets()) {
+      pieces_(tags_.sets(), config.ways) {
   from_sm.show_arrivals_to<&L1Cache::prefetch_tags>(*this);
   to_noc.show_arrivals_to<&L1Cache::prefetch_miss>(*this);
 }

@@ -29,7 +29,11 @@ class L1Cache final : public sc_core::sc_module, private Clocked {
 
  private:
   void tick(Cycle now) override;
-  void prefetch_tags(const Request& request) { tags_.prefetch(key_of(request)); }
+  void prefetch_tags(const Request& request) {
+    const TagArray::Key key = key_of(request);
+    tags_.prefetch(key);
+    pieces_.prefetch(key.set, request);
+  }
   void prefetch_miss(const Request& response) { misses_.prefetch(response.miss_slot); }
   [[nodiscard]] TagArray::Key key_of(const Request& request) const { return tags_.key_of(request.line >> line_shift_); }
   [[nodiscard]] bool goes_past(const Request& request) const { return request.tag.bypasses_l1 || size_kib_ == 0; }

@@ -76,7 +76,7 @@ L2Slice::L2Slice(Island& island, const sc_core::sc_module_name& name, const L2Co
       tags_(lines_of_slice(config, island.chip.config.line_bytes, map.slices()), config.ways, config.replacement,
             config.set_hash),
       dirty_(tags_.sets()),
-      pieces_(tags_.sets()) {
+      pieces_(tags_.sets(), config.ways) {
   if (config.flush_before_kernel) owners_.emplace(tags_.sets());
   const unsigned granule = std::min(config.fill_bytes, island.chip.config.line_bytes) / kSectorBytes;
   for (unsigned missing = 0; missing < fills_.size(); ++missing) {
@@ -102,6 +102,7 @@ void L2Slice::prefetch_tags(const Request& request) {
   const TagArray::Key key = key_of(request.line);
   tags_.prefetch(key);
   dirty_.prefetch(key.set);
+  pieces_.prefetch(key.set, request);
   if (partition_mask_ != 0) tags_.prefetch(copy_of(key));
 }
 

@@ -125,6 +125,10 @@ class RequestPool final : private tlm::tlm_mm_interface {
     }
   }
 
+  /// A request that its issuer has yet to make counts as in use between these two calls.
+  void announce() { ++in_use_; }
+  void end_announcement() { --in_use_; }
+
   [[nodiscard]] std::size_t in_use() const { return in_use_; }
 
  private:

@@ -12,6 +12,14 @@ namespace {
 // Responses are taken as they arrive. Only those that a foreign L1 sends ahead of time wait here.
 constexpr InboxShape kResponses{.latency = 1, .depth = 8};
 
+constexpr unsigned kOutboxPrefetch = 8;
+
+template <typename Item>
+void push_growing(boost::circular_buffer<Item>& queue, const Item& item) {
+  if (queue.full()) queue.set_capacity(2 * queue.capacity());
+  queue.push_back(item);
+}
+
 }  // namespace
 
 LoadStoreUnit::LoadStoreUnit(Island& island, const SmConfig& config, unsigned sm_index, Alarm& alarm, TracePool& pool)
@@ -116,10 +124,22 @@ Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& ta
 }
 
 inline void LoadStoreUnit::request(const AccessTag& tag, std::uint64_t line, ByteMask bytes, Cycle pass) {
-  Request& made = island_.requests.make(tag, line, bytes);
-  made.cookie = collecting_;
+  if (outbox_.empty()) wake_at(next_send_ = pass + 1);
+  push_growing(outbox_, {pass + 1, line, bytes, tag, collecting_});
+  island_.requests.announce();
   ++collected_;
-  outbox_.push(made, pass + 1);
+}
+
+inline void LoadStoreUnit::send_oldest() {
+  const Outgoing& oldest = outbox_.front();
+  if (outbox_.size() > kOutboxPrefetch) prefetch_host(&outbox_[kOutboxPrefetch]);
+  Request& request = island_.requests.make(oldest.tag, oldest.line, oldest.bytes);
+  island_.requests.end_announcement();
+  request.cookie = oldest.pending;
+  outbox_.pop_front();
+  next_send_ = outbox_.empty() ? kNever : outbox_.front().due;
+  if (next_send_ != kNever) wake_if_ahead(next_send_);
+  to_l1_.send(request);
 }
 
 inline LoadStoreUnit::Pending& LoadStoreUnit::await_requests(Warp& warp, const Destinations& destinations) {
@@ -140,13 +160,13 @@ inline LoadStoreUnit::Pending& LoadStoreUnit::await_requests(Warp& warp, const D
 
 void LoadStoreUnit::tick(Cycle now) {
   to_l1_.offer_waiting(now);
-  if (outbox_.due(now) == nullptr) return;
+  if (next_send_ > now) return;
   const bool was_held_up = std::exchange(held_up_, !to_l1_.can_send(now));
   if (held_up_) return;
-  for (unsigned left = 1U << tag_bank_bits_; left != 0 && outbox_.due(now) != nullptr && to_l1_.can_send(now); --left) {
-    to_l1_.send(outbox_.pop());
+  for (unsigned left = 1U << tag_bank_bits_; left != 0 && next_send_ <= now && to_l1_.can_send(now); --left) {
+    send_oldest();
   }
-  if (outbox_.due(now) != nullptr) wake_soon();
+  if (next_send_ <= now) wake_soon();
   if (was_held_up) {
     tags_free_from_ = std::max(tags_free_from_, now + (outbox_.size() >> tag_bank_bits_));
     alarm_.set_no_later_than(std::max(opens_at(), now + 1));
@@ -156,8 +176,7 @@ void LoadStoreUnit::tick(Cycle now) {
 bool LoadStoreUnit::take_response(Request& response, Cycle now) {
   const Cycle cycle = now + write_back_latency_ - 1;
   prefetch_host(&pending_[response.cookie]);
-  if (answers_.full()) answers_.set_capacity(2 * answers_.capacity());
-  answers_.push_back({response.cookie, cycle});
+  push_growing(answers_, {response.cookie, cycle});
   island_.requests.retire(response);
   next_write_back_ = std::min(next_write_back_, cycle);
   alarm_.set_no_later_than(cycle);

@@ -64,12 +64,22 @@ class LoadStoreUnit final : private Clocked {
     Cycle first_answer = 0;
   };
 
+  /// It becomes a Request only as it leaves, when the pool is likely to have one that is in the host's cache.
+  struct Outgoing {
+    Cycle due;
+    std::uint64_t line;
+    ByteMask bytes;
+    AccessTag tag;
+    std::uint32_t pending;
+  };
+
   struct Answer {
     std::uint32_t pending;
     Cycle write_back;
   };
 
   void tick(Cycle now) override;
+  void send_oldest();
   bool take_response(Request& response, Cycle now);
 
   /// Takes the data banks for some passes, and gives the cycle of the last. The last `slack` hold back no instruction.
@@ -92,7 +102,8 @@ class LoadStoreUnit final : private Clocked {
   const std::uint32_t shared_latency_;
   const std::uint16_t pass_latency_;
   const std::uint16_t tag_bank_bits_;
-  DelayLine outbox_{*this};
+  Cycle next_send_ = kNever;
+  boost::circular_buffer<Outgoing> outbox_{16};
   std::uint32_t collecting_ = 0;  // The entry of `pending_` that the current instruction's requests will have.
   std::uint16_t collected_ = 0;
   Alarm& alarm_;

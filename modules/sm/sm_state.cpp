@@ -24,8 +24,8 @@ void SubCore::keep_state(const State& state) {
   stalls_.keep_state(state);
 }
 
-// Only accesses under way have a place in next_write_back_, held_up_, outbox_, collecting_, collected_, pending_,
-// unused_pending_ and answers_.
+// Only accesses under way have a place in next_write_back_, held_up_, next_send_, outbox_, collecting_, collected_,
+// pending_, unused_pending_ and answers_.
 void LoadStoreUnit::keep_state(const State& state) {
   keep_wakes(state);
   state.keep("free_from", free_from_, state.cycle());
