@@ -138,7 +138,7 @@
   <metric name={name}_requested_throughput unit=byte/s expr="1e9 * access_global_{type}_bytes / time_ns"
           title="Requested Global {Type} Throughput" descr="The bytes that were asked for, over the kernel's time" />
   <metric name={name}_efficiency unit=% expr="100 * access_global_{type}_bytes / (32 * {name}_transactions)"
-          title="Global Memory {Type} Efficiency" descr="Share of the transactions' bytes that were asked for" />
+          title="Global Memory {Type} Efficiency" descr="Share of the transactions' bytes that were asked for; low if not coalesced" />
 </group>
 
 <metric name={type}_requests expr=l1tex__t_requests_pipe_{path}.sum descr="Requests that reached the L1"
