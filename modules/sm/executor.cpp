@@ -208,8 +208,9 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
     } else if (run.begin->action == isa::Action::atomic) {
       turns = coalescer_.most_lanes_on_one_address(access, line);
     }
-    TracedLine& traced = warp.trace.put(TracedLine{line.address, turns, space, access.bypasses_l1, line.halves}, pool_);
-    if (run.begin->action == isa::Action::prefetch) traced.halves = whole_line_;
+    const TracedLine traced{line.address, turns, space, access.bypasses_l1,
+                            run.begin->action == isa::Action::prefetch ? whole_line_ : line.halves};
+    warp.trace.put(traced, pool_);
     ++run.lines;
     traffic.passes += turns;
     traffic.bytes += std::popcount(traced.halves[0]) + std::popcount(traced.halves[1]);

@@ -58,7 +58,7 @@ Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, const Destinations
   }
   bool uses_l1 = false;
   for (unsigned i = 0; i < run.lines; ++i) {
-    const auto line = warp.trace.take<TracedLine>(pool_);
+    const auto line = warp.trace.take_line(island_.chip.config.line_bytes, pool_);
     AccessTag tag{warp.kernel, access_kind(instruction.action, isa::Space::global), line.space, line.bypasses_l1};
     tag.operation = instruction.operation;
     if (line.space == isa::Space::constant) {

@@ -256,7 +256,7 @@ bool Sm::execute_ordered(Warp& warp, SubCore& sub_core) {
 }
 
 TracedRun Sm::begin_run(Warp& warp) {
-  const auto run = warp.trace.take<TracedRun>(trace_pool_);
+  const auto run = warp.trace.take_run(trace_pool_);
   warp.run_end = run.begin + run.length;
   warp.lanes = run.lanes;
   warp.ending = run.ending;
@@ -309,7 +309,7 @@ void Sm::go_to_next_run(Warp& warp, Cycle now) {
     }
   }
   const isa::Instruction* const in_line = warp.next;
-  warp.next = warp.trace.empty() ? &warp.block->code->next(warp.index) : warp.trace.peek<TracedRun>().begin;
+  warp.next = warp.trace.empty() ? &warp.block->code->next(warp.index) : warp.trace.next_run().begin;
   // Predicated code that no lane takes is timed from a copy elsewhere, which is no jump.
   if (warp.next != in_line && in_line != nullptr && in_line[-1].action == isa::Action::branch) {
     const Until jumped = until(now + config_.branch_latency + config_.jump_latency, Stall::branch_resolving);

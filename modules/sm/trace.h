@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "warpline/core/prefetch.h"
-#include "warpline/core/request.h"
 #include "warpline/isa/instruction.h"
+#include "warpline/sm/traced_line.h"
 
 namespace warpline {
 
@@ -28,16 +28,6 @@ struct TracedRun {
   std::uint16_t l1_passes : 7;
   std::uint8_t lanes;  // How many are on its path.
   std::uint8_t shared_passes;
-};
-
-struct TracedLine {
-  std::uint64_t address : 52;
-  std::uint64_t turns : 8;  // Distinct addresses of a constant; the most lanes on one address of an atomic.
-  isa::Space space : 2;
-  bool bypasses_l1 : 1;
-  std::array<std::uint64_t, 2> halves;
-
-  [[nodiscard]] ByteMask bytes() const { return ByteMask{halves[1]} << 64 | halves[0]; }
 };
 
 inline constexpr std::size_t kTraceChunkBytes = 256;
@@ -71,7 +61,7 @@ class TracePool {
   std::vector<std::unique_ptr<Slab>> slabs_;
 };
 
-/// A FIFO of runs and lines in a chain of chunks. Both ends move to the next chunk when the largest entry would not
+/// A FIFO of runs and lines in a chain of chunks. Both ends move to the next chunk when the largest part would not
 /// fit.
 class Trace {
  public:
@@ -85,33 +75,30 @@ class Trace {
     entries_ = 0;
   }
 
-  /// The reference is valid until the entry is taken.
-  template <typename Entry>
-  Entry& put(const Entry& entry, TracePool& pool) {
-    Entry* placed = new (write_) Entry(entry);
+  /// The reference is valid until the run is taken.
+  TracedRun& put(const TracedRun& run, TracePool& pool) {
     ++entries_;
-    write_ += sizeof(Entry);
-    if (is_at_end(write_)) write_ = (chunk_of(placed)->next = pool.take())->entries.data();
-    return *placed;
+    return write(run, pool);
   }
 
-  template <typename Entry>
-  [[nodiscard]] const Entry& peek() const {
-    return *std::launder(reinterpret_cast<const Entry*>(read_));
+  void put(const TracedLine& line, TracePool& pool) {
+    ++entries_;
+    if (!write(PackedLine(line), pool).tells_bytes()) write(line.halves, pool);
   }
 
-  template <typename Entry>
-  Entry take(TracePool& pool) {
-    const Entry entry = peek<Entry>();
-    TraceChunk* const chunk = chunk_of(read_);
+  [[nodiscard]] const TracedRun& next_run() const { return peek<TracedRun>(); }
+
+  TracedRun take_run(TracePool& pool) {
     --entries_;
-    read_ += sizeof(Entry);
-    if (is_at_end(read_)) {
-      read_ = chunk->next->entries.data();
-      pool.give_back(chunk);
-    }
-    prefetch_host(chunk_of(read_ + 64) != chunk ? static_cast<const void*>(chunk->next) : read_ + 64);
-    return entry;
+    return read<TracedRun>(pool);
+  }
+
+  TracedLine take_line(unsigned line_bytes, TracePool& pool) {
+    --entries_;
+    const auto packed = read<PackedLine>(pool);
+    TracedLine line = packed.unpacked(line_bytes);
+    if (!packed.tells_bytes()) line.halves = read<TracedLine::Halves>(pool);
+    return line;
   }
 
   void prefetch() const {
@@ -120,12 +107,40 @@ class Trace {
   }
 
  private:
+  static constexpr std::size_t kLargestPart = sizeof(TracedRun);
+
+  template <typename Part>
+  Part& write(const Part& part, TracePool& pool) {
+    static_assert(sizeof part <= kLargestPart);
+    Part* placed = new (write_) Part(part);
+    write_ += sizeof part;
+    if (is_at_end(write_)) write_ = (chunk_of(placed)->next = pool.take())->entries.data();
+    return *placed;
+  }
+
+  template <typename Part>
+  [[nodiscard]] const Part& peek() const {
+    return *std::launder(reinterpret_cast<const Part*>(read_));
+  }
+
+  template <typename Part>
+  Part read(TracePool& pool) {
+    const Part part = peek<Part>();
+    TraceChunk* const chunk = chunk_of(read_);
+    read_ += sizeof part;
+    if (is_at_end(read_)) {
+      read_ = chunk->next->entries.data();
+      pool.give_back(chunk);
+    }
+    prefetch_host(chunk_of(read_ + 64) != chunk ? static_cast<const void*>(chunk->next) : read_ + 64);
+    return part;
+  }
+
   static TraceChunk* chunk_of(const void* position) {
     return reinterpret_cast<TraceChunk*>(reinterpret_cast<std::uintptr_t>(position) & ~(kTraceChunkBytes - 1));
   }
   static bool is_at_end(const std::byte* position) {
-    return reinterpret_cast<std::uintptr_t>(position) % kTraceChunkBytes >
-           sizeof(TraceChunk::entries) - sizeof(TracedLine);
+    return reinterpret_cast<std::uintptr_t>(position) % kTraceChunkBytes > sizeof(TraceChunk::entries) - kLargestPart;
   }
 
   std::byte* read_ = nullptr;
