@@ -59,6 +59,7 @@ sm:
   warp_start_cycles: 2
   pass_latency: 2
   constant_address_cycles: 2
+  swap_loop: {latency: 94, interval: 44, wide_cycles: 20}  # Fit: an H100's shared atomics.
   fence_latency: 500       # Assumed to be as many L2 hits as on the H100.
   tag_banks: 4             # Measured on an A100 and an A40: 32 lines take 8 cycles (gpu-benches).
   block_exit_latency: 265  # Fit: a block that only stores is replaced every 365 cycles (gpu-benches).

@@ -80,6 +80,8 @@ struct Instruction {
   /// It loads a value that the code then updates in place. On hardware the block's other warps catch up during its
   /// latency, and programs whose warps repeat each other's work rely on that, so they go next here too.
   bool gives_way : 1 = false;
+  /// An atomic that shared memory lacks. There it is a loop of load, compute and swap, until each lane has had its way.
+  bool is_swap_loop : 1 = false;
   Operation operation = Operation::integer;
   MatrixFormat format = MatrixFormat::f16;  // Of a multiply.
   Category category = Category::none;

@@ -156,6 +156,7 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
   if (uses(Space::shared)) {
     const unsigned passes = shared_passes(run.begin->action, access, config_.shared_banks) * run.begin->passes;
     run.shared_passes = std::min(passes, 255U);
+    if (run.begin->is_swap_loop) trace_shared_words(warp, run);
     const unsigned lanes = std::popcount(access.lanes_in(Space::shared));
     count_access(warp, Space::shared, {run.shared_passes, lanes * access.bytes * run.begin->passes});
     if (run.begin->category == isa::Category::flat && !uses(Space::global) && !uses(Space::local)) {
@@ -168,6 +169,21 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
   if (run.begin->action != isa::Action::texture && run.begin->action != isa::Action::copy) return;
   const Counter counter = run.begin->action == isa::Action::copy ? Counter::async_copies : Counter::texture_fetches;
   count(warp, [counter](Counters& counters) { ++counters[counter]; });
+}
+
+// Each distinct address is a line of its own, with its lanes as turns.
+[[gnu::noinline]] void Executor::trace_shared_words(Warp& warp, TracedRun& run) {
+  const isa::MemoryAccess& access = step_.access;
+  for (isa::LaneMask left = access.lanes_in(Space::shared); left != 0; ++run.lines) {
+    const std::uint64_t address = access.address_of(std::countr_zero(left));
+    isa::LaneMask rivals = 0;
+    for_each_bit(left, [&](unsigned lane) { rivals |= access.address_of(lane) == address ? bit(lane) : 0; });
+    left &= ~rivals;
+    const unsigned offset = address % island_.chip.config.line_bytes;
+    const unsigned turns = std::popcount(rivals);
+    warp.trace.put(
+        TracedLine{address - offset, turns, Space::shared, false, halves_of(byte_range(offset, access.bytes))}, pool_);
+  }
 }
 
 // A warp's lanes are interleaved word by word, so lanes that use the same variable coalesce.
@@ -213,7 +229,7 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
     warp.trace.put(traced, pool_);
     ++run.lines;
     traffic.passes += turns;
-    traffic.bytes += std::popcount(traced.halves[0]) + std::popcount(traced.halves[1]);
+    traffic.bytes += traced.byte_count();
   }
   if (space == Space::constant) return traffic;
   traffic.passes = l1_passes_(lines, std::popcount(lanes) * access.bytes);

@@ -54,6 +54,7 @@ class Executor {
   void choose_stores();
   void count_rare_events(const Warp& warp);
   void trace_access(Warp& warp, TracedRun& run);
+  void trace_shared_words(Warp& warp, TracedRun& run);
   Traffic trace_local(Warp& warp, TracedRun& run);
   Traffic trace_lines(Warp& warp, TracedRun& run, const isa::MemoryAccess& access, isa::Space space);
   void count_access(const Warp& warp, isa::Space space, Traffic traffic);

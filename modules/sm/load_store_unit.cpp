@@ -63,6 +63,9 @@ Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, const Destinations
     tag.operation = instruction.operation;
     if (line.space == isa::Space::constant) {
       ready = std::max(ready, access_constant(line, tag, now));
+    } else if (line.space == isa::Space::shared) {
+      const Cycle done = warp.block->swap_loops.update(line, config_.swap_loop, now);
+      warp.scoreboard.hold(std::max(warp.scoreboard.held(), until(done, Stall::short_scoreboard)));
     } else {
       uses_l1 = true;
       tag.atomic_rounds = line.turns;

@@ -64,6 +64,7 @@ void Sm::set_going(ResidentBlock& block, Cycle now) {
   block.live_warps = block.undrained_warps = launch.footprint.warps;
   block.warps.assign(block.live_warps, {});
   block.background.assign(block.live_warps, {});
+  block.swap_loops.clear();
   block.scoreboards.assign(block.live_warps * entries, {});
   for (unsigned i = 0; i < block.live_warps; ++i) {
     Warp& warp = block.warps[i];

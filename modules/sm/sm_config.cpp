@@ -79,6 +79,12 @@ void SmConfig::declare(Parameters parameters) {
   parameters.add("tag_banks", tag_banks, "banks", {1, kMaxTagBanks},
                  "Lines that the L1 can look up in one pass. A power of two.");
   parameters.add("shared_banks", shared_banks, "banks", {8, 64}, "4-byte banks of shared memory. A power of two.");
+  Parameters loops = parameters.section("swap_loop");
+  loops.add("latency", swap_loop.latency, "cycles", {0, 10000},
+            "One round of the loop that does a floating-point or 64-bit atomic in shared memory.");
+  loops.add("interval", swap_loop.interval, "cycles", {0, 10000},
+            "From one lane's success in such a loop to the next on that word, in any warp.");
+  loops.add("wide_cycles", swap_loop.wide_cycles, "cycles", {0, 10000}, "What both take more for 64 bits.");
   parameters.add("shared_carveouts_kib", shared_carveouts_kib, "KiB", {0, 16384},
                  "Sizes below sm.shared_kib that shared memory can shrink to, leaving the rest to the L1.");
   parameters.add("load_store_queue", load_store_queue, "passes", {1, 1024},

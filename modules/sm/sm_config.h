@@ -23,6 +23,13 @@ struct MatrixConfig {
   std::uint32_t latency = 8;
 };
 
+/// Of isa::Instruction::is_swap_loop.
+struct SwapLoopConfig {
+  std::uint32_t latency = 94;
+  std::uint32_t interval = 44;
+  std::uint32_t wide_cycles = 20;
+};
+
 struct SmConfig {
   static constexpr unsigned kMaxWarpsPerSubCore = 32;
   static constexpr unsigned kMaxTagBanks = 8;
@@ -50,6 +57,7 @@ struct SmConfig {
   std::uint32_t pass_latency = 2;
   std::uint32_t tag_banks = 4;
   std::uint32_t shared_banks = 32;
+  SwapLoopConfig swap_loop;
   std::vector<std::uint32_t> shared_carveouts_kib{0, 8, 16, 32, 64, 96};
   std::uint32_t load_store_queue = 16;
   std::uint32_t constant_cache_bytes = 2048;

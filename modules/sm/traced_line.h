@@ -20,16 +20,23 @@ struct TracedLine {
   Halves halves;
 
   [[nodiscard]] ByteMask bytes() const { return ByteMask{halves[1]} << 64 | halves[0]; }
+  [[nodiscard]] unsigned byte_count() const { return std::popcount(halves[0]) + std::popcount(halves[1]); }
+  [[nodiscard]] unsigned first_byte() const {
+    return halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1]);
+  }
 };
+
+constexpr TracedLine::Halves halves_of(ByteMask bytes) {
+  return {static_cast<std::uint64_t>(bytes), static_cast<std::uint64_t>(bytes >> 64)};
+}
 
 /// A line's bytes are mostly one aligned power of two: those of a lane, or all. Then this word tells them too, which
 /// makes the trace of a scattered access a third as long.
 class PackedLine {
  public:
   explicit PackedLine(const TracedLine& line) : turns_(line.turns), space_(line.space), bypasses_l1_(line.bypasses_l1) {
-    const auto [low, high] = line.halves;
-    const unsigned first = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
-    const unsigned count = std::popcount(low) + std::popcount(high);
+    const unsigned first = line.first_byte();
+    const unsigned count = line.byte_count();
     tells_bytes_ = line.bytes() == byte_range(first, count) && ((count | first) & (count - 1)) == 0;
     place_ = tells_bytes_ ? 2 * (line.address + first) + count : 2 * line.address;
   }
@@ -42,8 +49,7 @@ class PackedLine {
     const std::uint64_t count = place & -place;
     const std::uint64_t address = place / 2 & -std::uint64_t{line_bytes};
     const ByteMask bytes = tells_bytes_ ? byte_range((place - count) / 2 - address, count) : 0;
-    const TracedLine::Halves halves{static_cast<std::uint64_t>(bytes), static_cast<std::uint64_t>(bytes >> 64)};
-    return {address, static_cast<unsigned>(turns_), space_, bypasses_l1_, halves};
+    return {address, static_cast<unsigned>(turns_), space_, bypasses_l1_, halves_of(bytes)};
   }
 
  private:

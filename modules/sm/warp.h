@@ -11,6 +11,7 @@
 #include "warpline/sm/async_copies.h"
 #include "warpline/sm/awaited_data.h"
 #include "warpline/sm/scoreboard.h"
+#include "warpline/sm/swap_loops.h"
 #include "warpline/sm/trace.h"
 #include "warpline/sm/wait_counters.h"
 
@@ -82,6 +83,7 @@ struct ResidentBlock {
 
   std::vector<Background> background;  // By warp.
   std::vector<HeldPoll> held_polls;
+  SwapLoops swap_loops;
 };
 
 inline Background& Warp::background() const { return block->background[index]; }

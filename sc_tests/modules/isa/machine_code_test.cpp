@@ -134,6 +134,21 @@ TEST(MachineCode, NothingCrossesAReadOfTheClock) {
   EXPECT_EQ(std::count_if(sum, all.end(), is_ordered), 1);
 }
 
+// Where ptxas 12.9 gives a loop around ATOMS.CAST.SPIN.
+TEST(MachineCode, FloatingAndWideAtomicsAreSwapLoopsUnlessTheySwap) {
+  const auto loops = [](const std::string& atomic) {
+    const Issued issued =
+        issued_for("{ .shared .align 8 .b64 cell; .reg .b64 wide; mov.b64 wide, {%r0, %r1};" + atomic + "}");
+    return std::ranges::any_of(issued.all, [](const isa::Instruction& each) { return each.is_swap_loop; });
+  };
+  EXPECT_TRUE(loops("red.shared.add.f32 [cell], %r0;"));
+  EXPECT_TRUE(loops("atom.shared.add.noftz.f16x2 %r0, [cell], %r0;"));
+  EXPECT_TRUE(loops("atom.shared.max.s64 wide, [cell], wide;"));
+  EXPECT_FALSE(loops("red.shared.add.u32 [cell], %r0;"));
+  EXPECT_FALSE(loops("atom.shared.exch.b64 wide, [cell], wide;"));
+  EXPECT_FALSE(loops("atom.shared.cas.b64 wide, [cell], wide, wide;"));
+}
+
 TEST(MachineCode, AdditionsGoToTheLessBusyPipe) {
   const auto on_integer_pipe = [](const std::string& other) {
     const Issued issued = issued_for(repeated("add.s32 %r0, %r0, %r1;" + other, 20));

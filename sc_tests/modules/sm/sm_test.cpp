@@ -174,6 +174,33 @@ TEST(Sm, TellsTheL2HowManyLanesOfAnAtomicCollide) {
   EXPECT_EQ(bench.l1.records().back().access.tag.atomic_rounds, 20);
 }
 
+ScriptLine swap_loop(unsigned stride, std::uint8_t bytes = 4) {
+  ScriptLine line = access(Action::atomic, Space::shared, 0, 0x140, stride);
+  line.instruction.is_swap_loop = true;
+  line.access.bytes = bytes;
+  return line;
+}
+
+// The cycles are an H100's, from its curve shared_atomics.
+TEST(Sm, ASwapLoopHoldsItsWarpForARoundForEachLaneOnAWord) {
+  SmBench bench;
+  for (const auto& [line, cycles] : {std::pair{swap_loop(4), 93.2}, {swap_loop(0), 3038}, {swap_loop(8, 8), 113.3}}) {
+    bench.run({line, use(1)});
+    EXPECT_NEAR(bench.span(), cycles, 0.02 * cycles);
+  }
+}
+
+TEST(Sm, SwapLoopsOfManyWarpsTakeTurnsAtAWord) {
+  constexpr unsigned kWarps = 32;
+  constexpr unsigned kRepeats = 16;
+  SmBench bench;
+  bench.ordered = false;
+  for (const auto& [line, cycles] : {std::pair{swap_loop(4), 45.1}, {swap_loop(0), 1389}}) {
+    bench.run(repeat(kRepeats, line), kWarps);
+    EXPECT_NEAR(bench.block_span(), cycles * kWarps * kRepeats, 0.1 * cycles * kWarps * kRepeats);
+  }
+}
+
 TEST(Sm, ConstantsMissOnceAndDistinctAddressesTakeTurns) {
   SmBench bench;
   const ScriptLine uniform = access(Action::load, Space::constant, 1, 0x4000, 0);

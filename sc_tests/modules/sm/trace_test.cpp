@@ -12,11 +12,7 @@ namespace {
 constexpr std::uint64_t kAddressLimit = std::uint64_t{1} << 52;
 
 TracedLine line_of(std::uint64_t address, ByteMask bytes) {
-  return {address,
-          1,
-          isa::Space::global,
-          false,
-          {static_cast<std::uint64_t>(bytes), static_cast<std::uint64_t>(bytes >> 64)}};
+  return {address, 1, isa::Space::global, false, halves_of(bytes)};
 }
 
 /// Every range of bytes, alone and with a second one at random.

@@ -94,9 +94,15 @@ void decode_st(Decoder& d) {
   d.builder.emit(node);
 }
 
+/// As ptxas has it from sm_70 to sm_90.
+bool is_swap_loop(const Opcode& opcode) {
+  return opcode.has("f16|f16x2|f32|f64|u64|s64|b64") && !opcode.has("cas|exch");
+}
+
 void decode_atomic(Decoder& d) {
   const std::size_t address_index = d.opcode.mnemonic() == "atom" ? 1 : 0;
   const bool includes_host = d.opcode.has("sys");
+  const Timing timing{.is_swap_loop = is_swap_loop(d.opcode)};
   Address address(d, address_index);
   Opcode operation = std::exchange(d.opcode, Opcode(""));
   operation.rename("atom");
@@ -105,6 +111,7 @@ void decode_atomic(Decoder& d) {
   const bool leaves_sm = std::exchange(address.access.bypasses_l1, true);
   address.access.ordered = true;
   Node node = address.node(Node::atomic, *semantics.plain);
+  node.timing = timing;
   if (includes_host) node.mode = detail_bits(kSystemScope);
   for (unsigned index = 1; index < semantics.source_count; ++index) {
     node.sources = node.sources + d.read(address_index + index, semantics.sources[index]);

@@ -91,6 +91,7 @@ struct Timing {
   isa::MatrixFormat format{};
   std::uint16_t multiply_adds = 0;
   std::uint8_t delay = 0;
+  bool is_swap_loop = false;
 };
 
 struct Node {

@@ -92,6 +92,7 @@ void MachineInstructions::append(const Node& node) const {
                                .action = action_of(node),
                                .wait_limit = node.timing.wait_limit,
                                .ordered = is_ordered(node),
+                               .is_swap_loop = node.timing.is_swap_loop,
                                .operation = *node.operation,
                                .delay = node.timing.delay,
                                .passes = passes_of(node)};
