@@ -104,7 +104,7 @@ std::size_t BlockSkipper::note_lines() {
                        std::exchange(polled_line_, lines.front().address) == lines.front().address;
   polls_ = is_same && tag.type() == AccessType::global_atomic ? polls_ + 1 : 0;
   for (const Coalescer::Line& line : lines) {
-    const ByteMask bytes = line.halves[0] | ByteMask{line.halves[1]} << 64;
+    const ByteMask bytes = line.bytes.mask();
     if (tag.kind == AccessKind::read && l1_.use(line.address, sectors_touched(bytes)) == 0) continue;
     Request& request = requests_.make(tag, line.address, bytes);
     if (tag.kind == AccessKind::atomic)

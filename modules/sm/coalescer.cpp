@@ -31,7 +31,7 @@ std::span<const Coalescer::Line> Coalescer::lines(const isa::MemoryAccess& acces
       end += line == end;
       hashes_seen |= hash;
     }
-    line->halves[offset / 64] |= lane_bytes << (offset % 64);
+    line->bytes.halves[offset / 64] |= lane_bytes << (offset % 64);
     line->lanes |= bit(lane);
   });
   return {lines_.data(), end};
@@ -43,16 +43,14 @@ std::span<const Coalescer::Line> Coalescer::lines_of_range(std::uint64_t first, 
   while (first < end) {
     const std::uint64_t offset = first & (line_bytes_ - 1);
     const std::uint64_t length = std::min(end - first, line_bytes_ - offset);
-    const ByteMask bytes = byte_range(offset, length);
-    lines_[count++] = {
-        first - offset, {static_cast<std::uint64_t>(bytes), static_cast<std::uint64_t>(bytes >> 64)}, lanes};
+    lines_[count++] = {first - offset, LineBytes::of(byte_range(offset, length)), lanes};
     first += length;
   }
   return {lines_.data(), count};
 }
 
 unsigned Coalescer::most_lanes_on_one_address(const isa::MemoryAccess& access, const Line& line) const {
-  if (static_cast<unsigned>(std::popcount(line.lanes)) * access.bytes == line.byte_count()) return 1;
+  if (static_cast<unsigned>(std::popcount(line.lanes)) * access.bytes == line.bytes.count()) return 1;
   std::array<std::uint8_t, kMaxLineBytes> lanes_at{};
   std::uint8_t most = 0;
   for_each_bit(line.lanes, [&](unsigned lane) {

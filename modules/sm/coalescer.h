@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <span>
 
 #include "warpline/core/request.h"
 #include "warpline/isa/instruction.h"
+#include "warpline/sm/line_bytes.h"
 
 namespace warpline {
 
@@ -15,10 +15,8 @@ class Coalescer {
  public:
   struct Line {
     std::uint64_t address;
-    std::array<std::uint64_t, 2> halves;  // Of a ByteMask, low first.
-    isa::LaneMask lanes;                  // Those that touch it, and perhaps more.
-
-    [[nodiscard]] unsigned byte_count() const { return std::popcount(halves[0]) + std::popcount(halves[1]); }
+    LineBytes bytes;
+    isa::LaneMask lanes;  // Those that touch it, and perhaps more.
   };
 
   explicit Coalescer(unsigned line_bytes) : line_bytes_(line_bytes) {}

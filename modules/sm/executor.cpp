@@ -35,7 +35,7 @@ Executor::Executor(Island& island, const SmConfig& config, unsigned sm_index, Tr
       pool_(pool),
       coalescer_(island.chip.config.line_bytes),
       l1_passes_(config.tag_banks, island.chip.config.line_bytes),
-      whole_line_{low_bits(island.chip.config.line_bytes), island.chip.config.line_bytes > 64 ? low_bits(64) : 0},
+      whole_line_(LineBytes::of(byte_range(0, island.chip.config.line_bytes))),
       on_data_(std::move(on_data)) {
   step_.timepiece = &island;
 }
@@ -181,8 +181,8 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
     left &= ~rivals;
     const unsigned offset = address % island_.chip.config.line_bytes;
     const unsigned turns = std::popcount(rivals);
-    warp.trace.put(
-        TracedLine{address - offset, turns, Space::shared, false, halves_of(byte_range(offset, access.bytes))}, pool_);
+    const auto bytes = LineBytes::of(byte_range(offset, access.bytes));
+    warp.trace.put(TracedLine{address - offset, turns, Space::shared, false, bytes}, pool_);
   }
 }
 
@@ -220,16 +220,16 @@ void Executor::trace_access(Warp& warp, TracedRun& run) {
   for (const Coalescer::Line& line : lines) {
     unsigned turns = 1;
     if (space == Space::constant) {
-      turns = line.byte_count() / access.bytes;
+      turns = line.bytes.count() / access.bytes;
     } else if (run.begin->action == isa::Action::atomic) {
       turns = coalescer_.most_lanes_on_one_address(access, line);
     }
     const TracedLine traced{line.address, turns, space, access.bypasses_l1,
-                            run.begin->action == isa::Action::prefetch ? whole_line_ : line.halves};
+                            run.begin->action == isa::Action::prefetch ? whole_line_ : line.bytes};
     warp.trace.put(traced, pool_);
     ++run.lines;
     traffic.passes += turns;
-    traffic.bytes += traced.byte_count();
+    traffic.bytes += traced.bytes.count();
   }
   if (space == Space::constant) return traffic;
   traffic.passes = l1_passes_(lines, std::popcount(lanes) * access.bytes);

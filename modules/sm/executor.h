@@ -71,7 +71,7 @@ class Executor {
   isa::Step step_;
   Coalescer coalescer_;
   const L1Passes l1_passes_;
-  const std::array<std::uint64_t, 2> whole_line_;
+  const LineBytes whole_line_;
   std::function<void(Warp&)> on_data_;
 };
 

@@ -14,7 +14,7 @@ unsigned through_data(std::span<const Coalescer::Line> lines) {
   Sixteen even{};
   Sixteen odd{};
   for (const Coalescer::Line& line : lines) {
-    const auto bytes = std::bit_cast<Sixteen>(line.halves);
+    const auto bytes = std::bit_cast<Sixteen>(line.bytes);
     even -= (bytes & 0x0f) != 0;
     odd -= (bytes & 0xf0) != 0;
   }

@@ -69,7 +69,7 @@ Stall LoadStoreUnit::access(Warp& warp, const TracedRun& run, const Destinations
     } else {
       uses_l1 = true;
       tag.atomic_rounds = line.turns;
-      request(tag, line.address, line.bytes(), first_pass + (i >> tag_bank_bits_));
+      request(tag, line.address, line.bytes.mask(), first_pass + (i >> tag_bank_bits_));
     }
   }
 
@@ -118,7 +118,7 @@ Cycle LoadStoreUnit::access_constant(const TracedLine& line, const AccessTag& ta
   for (unsigned offset = 0; offset < island_.chip.config.line_bytes; offset += fill_bytes) {
     const std::uint64_t number = (line.address + offset) >> std::countr_zero(config_.constant_line_bytes);
     std::uint64_t& held = constant_tags_[number & (constant_tags_.size() - 1)];
-    if (held == number || (line.bytes() & byte_range(offset, fill_bytes)) == 0) continue;
+    if (held == number || (line.bytes.mask() & byte_range(offset, fill_bytes)) == 0) continue;
     held = number;
     island_.accounts().count(tag.kernel, sm_index_, Counter::constant_misses, 1);
     request(tag, line.address, byte_range(offset, fill_bytes), std::max(tags_free_from_, now));

@@ -46,7 +46,7 @@ bool Pace::observe_sectors(const isa::MemoryAccess& access) {
   const std::uint64_t bytes_before = dram_bytes_;
   for (const Coalescer::Line& line : coalescer_.lines(access, access.lanes_in(Space::global))) {
     ++passes_;
-    const SectorMask sectors = sectors_touched(line.halves[0] | ByteMask{line.halves[1]} << 64);
+    const SectorMask sectors = sectors_touched(line.bytes.mask());
     dram_bytes_ += std::uint64_t{kSectorBytes} * std::popcount(caches_.use(line.address, sectors));
   }
   return dram_bytes_ != bytes_before;

@@ -18,9 +18,9 @@ class SwapLoops {
 
   /// Gives the cycle in which the last of a warp's lanes on `word` has succeeded.
   Cycle update(const TracedLine& word, const SwapLoopConfig& config, Cycle now) {
-    const std::size_t index = (word.address + word.first_byte()) / kWordBytes;
+    const std::size_t index = (word.address + word.bytes.first()) / kWordBytes;
     if (index >= updated_at_.size()) updated_at_.resize(index + 1);
-    const Cycle more = word.byte_count() > kWordBytes ? config.wide_cycles : 0;
+    const Cycle more = word.bytes.count() > kWordBytes ? config.wide_cycles : 0;
     updated_at_[index] = std::max(updated_at_[index], now) + word.turns * (config.interval + more);
     return std::max(updated_at_[index], now + word.turns * (config.latency + more));
   }

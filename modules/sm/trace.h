@@ -83,7 +83,7 @@ class Trace {
 
   void put(const TracedLine& line, TracePool& pool) {
     ++entries_;
-    if (!write(PackedLine(line), pool).tells_bytes()) write(line.halves, pool);
+    if (!write(PackedLine(line), pool).tells_bytes()) write(line.bytes, pool);
   }
 
   [[nodiscard]] const TracedRun& next_run() const { return peek<TracedRun>(); }
@@ -97,7 +97,7 @@ class Trace {
     --entries_;
     const auto packed = read<PackedLine>(pool);
     TracedLine line = packed.unpacked(line_bytes);
-    if (!packed.tells_bytes()) line.halves = read<TracedLine::Halves>(pool);
+    if (!packed.tells_bytes()) line.bytes = read<LineBytes>(pool);
     return line;
   }
 

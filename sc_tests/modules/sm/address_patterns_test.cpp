@@ -44,7 +44,7 @@ TEST(Coalescer, GivesEachTouchedLineOnceWithExactlyItsBytes) {
 
     ASSERT_EQ(lines.size(), expected.size());
     for (const Coalescer::Line& line : lines) {
-      ASSERT_TRUE(std::exchange(expected[line.address], 0) == (ByteMask{line.halves[1]} << 64 | line.halves[0]));
+      ASSERT_TRUE(std::exchange(expected[line.address], 0) == line.bytes.mask());
     }
   }
 }

@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint64_t kAddressLimit = std::uint64_t{1} << 52;
 
 TracedLine line_of(std::uint64_t address, ByteMask bytes) {
-  return {address, 1, isa::Space::global, false, halves_of(bytes)};
+  return {address, 1, isa::Space::global, false, LineBytes::of(bytes)};
 }
 
 /// Every range of bytes, alone and with a second one at random.
@@ -49,7 +49,7 @@ TEST(Trace, GivesBackEveryRunAndLine) {
       }
       const TracedLine line = trace.take_line(line_bytes, pool);
       ASSERT_EQ(line.address, lines[i].address) << i;
-      ASSERT_EQ(line.halves, lines[i].halves) << i;
+      ASSERT_EQ(line.bytes.halves, lines[i].bytes.halves) << i;
       ASSERT_EQ(line.turns, lines[i].turns) << i;
       ASSERT_EQ(line.space, lines[i].space) << i;
       ASSERT_EQ(line.bypasses_l1, lines[i].bypasses_l1) << i;
