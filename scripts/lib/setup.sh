@@ -13,7 +13,8 @@ have() { command -v "$1" >/dev/null; }
 apt_get() {
   local sudo=()
   ((EUID == 0)) || sudo=(sudo)
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" >&2
+  # A new machine is often still installing its own upgrades.
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 "$@" >&2
 }
 
 # install_packages DEBIAN_PACKAGE...
