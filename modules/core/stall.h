@@ -18,7 +18,7 @@ namespace warpline {
   X(barrier) \
   X(branch_resolving) \
   X(membar)             /* At a fence. */ \
-  X(sleeping)           /* Between polls of a barrier in shared memory. */ \
+  X(sleeping)           /* As it asked to, or between polls of a barrier in shared memory. */ \
   X(no_instruction)     /* Its block is being started. */ \
   X(math_pipe_throttle) /* Its unit is busy. */ \
   X(lg_throttle)        /* The load/store pipeline is, and it wants global or local memory, */ \

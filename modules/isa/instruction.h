@@ -28,6 +28,7 @@ inline constexpr std::size_t kUnitCount = 8;
 enum class Action : std::uint8_t {
   compute,  // Its result is ready after its unit's latency.
   branch,
+  sleep,  // For Step::sleep_ns, so it is ordered. GCN's sleeps for `delay` times 64 cycles instead.
   shuffle,
   commit_copies,    // Closes the warp's open group of copies.
   wait_for_counts,  // GCN's s_waitcnt. Its `wait_limit` comes from count_limits().

@@ -74,6 +74,7 @@ struct Step {
   WarpMask released = 0;               // Other warps that had to wait and now can go on.
   MemoryAccess access;                 // Valid if `begin` is an access.
   Progress progress = Progress::none;  // Left as it is, unless `begin` uses a barrier in shared memory.
+  std::uint32_t sleep_ns = 0;          // Valid if `begin` is a sleep: the most that a lane asked for.
   RareEvents rare;
 };
 

@@ -37,6 +37,7 @@ void Sm::abort() {
   delivered_.clear();
   postponed_.clear();
   released_.clear();
+  sleepers_.clear();
   messenger_.drop_all();
   next_start_ = kNever;
   ordered_ready_ = 0;

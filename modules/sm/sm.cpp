@@ -126,8 +126,10 @@ void Sm::admit_newcomers(Cycle now) {
   }
   released_.clear();
   if (!delivered_.empty()) take_deliveries(now);
+  const Cycle next_waking = wake_sleepers(now);
   for (;;) {
-    next_start_ = starting_.empty() ? kNever : starting_.front()->started + config_.block_start_latency - 1;
+    const Cycle start = starting_.empty() ? kNever : starting_.front()->started + config_.block_start_latency - 1;
+    next_start_ = std::min(start, next_waking);
     if (next_start_ > now) return;
     ResidentBlock& block = *starting_.front();
     starting_.pop_front();
@@ -218,8 +220,13 @@ void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
     warp.background().copies.commit_group();
   } else if (instruction.action >= isa::Action::poll) {
     use_memory_barrier(warp, executor_.last_step(), now);
+  } else if (instruction.action == isa::Action::sleep) {
+    return fall_asleep(warp, executor_.last_step().sleep_ns, now);
   }
+  go_on(warp, now);
+}
 
+void Sm::go_on(Warp& warp, Cycle now) {
   if (++warp.next == warp.run_end) {
     end_run(warp, now);
   } else {

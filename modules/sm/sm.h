@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <systemc>
 #include <vector>
 
@@ -49,6 +50,7 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked,
   void run_sub_cores(Cycle now);
 
   void issue(Warp& warp, SubCore& sub_core, Cycle now);
+  void go_on(Warp& warp, Cycle now);
   void multiply(Warp& warp, Cycle now);
   bool execute_ordered(Warp& warp, SubCore& sub_core);
   TracedRun begin_run(Warp& warp);
@@ -72,6 +74,11 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked,
   static void doze(Warp& warp, Cycle now);
   void wake_dozing(ResidentBlock& block, Cycle now);
   void answer_held_polls(ResidentBlock& block, Cycle now);
+
+  // In sleepers.cpp.
+  void fall_asleep(Warp& warp, std::uint32_t asked_ns, Cycle now);
+  /// Gives when the next one is due.
+  Cycle wake_sleepers(Cycle now);
 
   void data_arrived(Warp& warp);
   void expect_newcomer();
@@ -106,6 +113,7 @@ class Sm final : public sc_core::sc_module, public BlockRunner, private Clocked,
   std::vector<Warp*> delivered_;
   std::vector<Warp*> postponed_;  // Each has begun a run that executes at the window's end.
   std::vector<Warp*> released_;   // Each had to wait for that.
+  std::multimap<Cycle, Warp*> sleepers_;
   Messenger messenger_;
   std::deque<ResidentBlock> blocks_;
   std::vector<ResidentBlock*> unused_blocks_;

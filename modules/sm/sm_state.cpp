@@ -38,8 +38,8 @@ void LoadStoreUnit::keep_state(const State& state) {
 }
 
 // Only blocks have a place in next_start_, ordered_ready_, waiting_for_load_store_, trace_pool_, executor_, starting_,
-// delivered_, postponed_, released_, messenger_, blocks_, unused_blocks_ and shared_bytes_in_use_. prefetched_ is only
-// about the host.
+// delivered_, postponed_, released_, sleepers_, messenger_, blocks_, unused_blocks_ and shared_bytes_in_use_.
+// prefetched_ is only about the host.
 void Sm::keep_state(const State& state) {
   keep_wakes(state);
   state.keep("simulated", simulated_, state.cycle());

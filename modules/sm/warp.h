@@ -24,6 +24,7 @@ enum class WarpState : std::uint8_t {
   waits_for_memory,
   waits_for_data,    // Its next run cannot even execute yet.
   waits_for_window,  // It has issued a run that executes at the window's end.
+  asleep,
   exited,
 };
 

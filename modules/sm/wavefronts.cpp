@@ -2,6 +2,11 @@
 #include "warpline/sm/sm.h"
 
 namespace warpline {
+namespace {
+
+constexpr Cycle kSleepUnitCycles = 64;
+
+}  // namespace
 
 Stall Sm::count_in_flight(Warp& wave, const TracedRun& run, Cycle now) {
   const isa::Instruction& access = *run.begin;
@@ -24,6 +29,8 @@ void Sm::hold_wave(Warp& wave, SubCore& simd, Cycle now) {
     });
   } else if (instruction.action == isa::Action::branch) {
     next = until(now + config_.branch_latency, Stall::branch_resolving);
+  } else if (instruction.action == isa::Action::sleep) {
+    next = until(now + turn + kSleepUnitCycles * instruction.delay, Stall::sleeping);
   } else if (instruction.action == isa::Action::shuffle) {
     load_store_.shuffle(wave, wave.background().wait_counters.count(instruction, /*uses_lds=*/true), now);
   }

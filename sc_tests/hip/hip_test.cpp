@@ -28,6 +28,12 @@ TEST_F(Hip, OnlyAKernelThatCanNeverEndIsStopped) {
   }
 }
 
+TEST_F(Hip, AWaveSleepsFor64CyclesForEachUnit) {
+  constexpr double kAsleep = 256 * 7 * 64;
+  expect_ending(kRun + "hip_spins short_naps", 0);
+  EXPECT_NEAR(report()["kernels"][0]["breakdown"]["stall"]["sleeping"]["warp_cycles"], kAsleep, 0.02 * kAsleep);
+}
+
 class HipWorkload : public Hip, public testing::WithParamInterface<std::string> {};
 
 // No size is a multiple of a wavefront.

@@ -181,7 +181,7 @@
   barrier            | waited at a barrier
   branch_resolving   | waited for a branch
   membar             | waited at a fence
-  sleeping           | slept between polls
+  sleeping           | slept
   no_instruction     | waited for its block to start
   math_pipe_throttle | found its arithmetic unit busy
   lg_throttle        | found the load/store pipeline full, for global or local memory

@@ -36,7 +36,10 @@ void describe_control(const Op& op, isa::Instruction& timing) {
   if (timing.action == Action::wait_for_counts)
     timing.wait_limit = isa::count_limits(op.immediate & 15, op.immediate >> 8 & 15);
   if (op.opcode->has(kIdles)) timing.delay = 4 * (op.immediate & 15);
-  if (op.opcode->has(kSleeps)) timing.delay = std::min(64 * (op.immediate & 127), 255U);
+  if (op.opcode->has(kSleeps)) {
+    timing.action = Action::sleep;
+    timing.delay = op.immediate & 7;  // Later generations read seven bits.
+  }
 }
 
 void describe_access(const Op& op, Category category, isa::Instruction& timing) {

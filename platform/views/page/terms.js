@@ -10,7 +10,7 @@ const STALL_MEANINGS = {
   barrier: 'Waiting for other warps at a barrier',
   branch_resolving: 'Waiting for the target of a branch',
   membar: 'Waiting at a memory fence',
-  sleeping: 'Asleep between polls',
+  sleeping: 'Asleep',
   no_instruction: 'Its block is being started',
   math_pipe_throttle: 'The arithmetic unit is busy',
   lg_throttle: 'The queue for global and local memory is full',

@@ -22,7 +22,7 @@ class HungKernel : public ShellTest, public testing::WithParamInterface<Hang> {}
 INSTANTIATE_TEST_SUITE_P(
     All, HungKernel,
     testing::Values(Hang{"flag", {"await_flag", "polls address 0x", "ld.volatile.global"}},
-                    Hang{"counted_polls", {"count_polls", "polls"}},
+                    Hang{"counted_polls", {"count_polls", "polls"}}, Hang{"backing_off", {"back_off", "polls"}},
                     Hang{"kept_lock", {"keep_lock", "atom.global.cas"}},
                     Hang{"shared_flag", {"thread (40,0,0): polls", "thread (0,0,0): waits for other threads in 'bar"}},
                     Hang{"grid_too_large", {"meet_all_blocks", "more warps"}}, Hang{"raised_too_late", {"await_flag"}}),
@@ -41,7 +41,7 @@ class WaitingKernel : public ShellTest, public testing::WithParamInterface<std::
 
 INSTANTIATE_TEST_SUITE_P(All, WaitingKernel,
                          testing::Values("count_limit", "time_limit", "busy_lock", "memory_alone", "other_stream",
-                                         "rare_polls", "other_thread", "same_thread", "host_function"),
+                                         "rare_polls", "other_thread", "same_thread", "host_function", "long_naps"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(WaitingKernel, IsLeftToFinish) {
@@ -49,6 +49,21 @@ TEST_P(WaitingKernel, IsLeftToFinish) {
     expect_ending(command(way, GetParam()), 0);
     EXPECT_EQ(out, "cudaSuccess\n") << way;
   }
+}
+
+using SleepingKernel = ShellTest;
+
+// The time of an H100's `stress sleep 1 1 1`.
+TEST_F(SleepingKernel, TakesAsLongAsOnHardware) {
+  expect_ending("warpline run --gpu h100 --views none --out out spins short_naps", 0);
+  const nlohmann::json kernel = report()["kernels"][0];
+  EXPECT_NEAR(kernel["time_ns"], 263712, 0.01 * 263712);
+  EXPECT_GT(kernel["breakdown"]["stall"]["sleeping"]["warp_cycles"], 0.95 * kernel["cycles"].get<double>());
+}
+
+TEST_F(SleepingKernel, SleepsForAboutAMillisecondAtMost) {
+  expect_ending(command("", "long_naps"), 0);
+  EXPECT_THAT(report()["kernels"][0]["time_ns"].get<double>(), testing::AllOf(testing::Gt(2e6), testing::Lt(3.2e6)));
 }
 
 using LookingForHangs = ShellTest;

@@ -11,6 +11,10 @@
 
 constexpr int kLong = 20000;  // Turns of a loop that outlast many looks for a hang.
 
+#ifdef __HIP__
+__device__ void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(7); }
+#endif
+
 __global__ void await_flag(volatile int* flag) {
   while (*flag == 0) {
   }
@@ -20,6 +24,15 @@ __global__ void count_polls(volatile int* flag) {
   int polls = 0;
   while (*flag == 0) ++polls;
   flag[1] = polls;
+}
+
+__global__ void back_off(volatile int* flag) {
+  for (unsigned pause_ns = 8; *flag == 0; pause_ns *= pause_ns < 100000 ? 2 : 1) __nanosleep(pause_ns);
+}
+
+// It stays in one state for many looks. Odd lanes ask for less.
+__global__ void take_naps(int naps, unsigned nap_ns) {
+  for (int nap = 0; nap < naps; ++nap) __nanosleep(threadIdx.x % 2 == 0 ? nap_ns : 1);
 }
 
 __global__ void give_up_by_count(volatile int* flag) {
@@ -104,6 +117,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> cases{
       {"flag", [&] { await_flag<<<blocks, 64>>>(flag); }},
       {"counted_polls", [&] { count_polls<<<blocks, 64>>>(flag); }},
+      {"backing_off", [&] { back_off<<<blocks, 64>>>(flag); }},
       {"kept_lock", [&] { keep_lock<<<blocks, 64>>>(flag); }},
       {"shared_flag", [&] { await_shared_flag<<<blocks, 128>>>(); }},
       {"grid_too_large", [&] { meet_all_blocks<<<10000, 64>>>(flag); }},
@@ -113,6 +127,8 @@ int main(int argc, char** argv) {
          for (int launch = 0; launch < 5000; ++launch) work_then_raise<<<1, 1>>>(flag, 4);
        }},
       {"count_limit", [&] { give_up_by_count<<<1, 32>>>(flag); }},
+      {"short_naps", [&] { take_naps<<<1, 32>>>(256, 1000); }},
+      {"long_naps", [&] { take_naps<<<1, 32>>>(3, ~0U); }},
       {"time_limit", [&] { give_up_by_clock<<<1, 32>>>(flag); }},
       {"busy_lock", [&] { share_lock<<<8, 1>>>(flag); }},
       {"memory_alone", [&] { count_in_memory<<<1, 1>>>(flag); }},

@@ -57,10 +57,13 @@ void decode_exit(Decoder& d) { d.builder.exit(); }
 
 void decode_trap(Decoder& d) { d.builder.emit({.kind = Node::effect, .handlers = &kTrap, .cost = "c"}); }
 
-/// A thread may sleep for any time from none to twice what it asks for.
 void decode_nanosleep(Decoder& d) {
   d.require("u32");
-  d.builder.emit({.kind = Node::effect, .handlers = &kNothing, .cost = "c", .sources = d.read(0, kWord)});
+  d.builder.emit({.kind = Node::effect,
+                  .handlers = &kSleep,
+                  .cost = "c",
+                  .sources = d.read(0, kWord),
+                  .timing = {.action = isa::Action::sleep}});
 }
 
 /// Only a profiler's counter would see it.

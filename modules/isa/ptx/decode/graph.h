@@ -84,7 +84,8 @@ struct Access {
   std::int64_t offset = 0;
 };
 
-/// How the SM is to time an operation whose kind does not say. With an action, it is ordered only if its access is.
+/// How the SM is to time an operation whose kind does not say.
+/// With an action, it is ordered only if its access is, or if it sleeps.
 struct Timing {
   std::optional<isa::Action> action{};
   std::uint8_t wait_limit = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cfenv>
 
@@ -55,6 +56,12 @@ void read_clock(const Op& op, Context& context, Mask active) {
 void predicate_logic(const Op& op, Context& context, Mask active) {
   const Mask result = lanes::look_up3(0, context.mask(op.in[1]), context.mask(op.in[0]), detail_of(op.mode));
   context.set_mask(op.out[0], result, active);
+}
+
+void sleep(const Op& op, Context& context, Mask active) {
+  std::uint32_t longest = 0;
+  for (const unsigned lane : LanesOf{active}) longest = std::max(longest, context.row(op.in[0])[lane]);
+  context.step.sleep_ns = longest;
 }
 
 void trap(const Op& op, Context& context, Mask active) {
@@ -122,6 +129,7 @@ const Handlers kReadSpecial = kVectorised<ReadSpecial>;
 const Handlers kReadClock = on_every_path(read_clock);
 const Handlers kPredicateLogic = on_every_path(predicate_logic);
 const Handlers kNothing = on_every_path([](const Op&, Context&, Mask) {});
+const Handlers kSleep = on_every_path(sleep);
 const Handlers kTrap = on_every_path(trap);
 const Handlers kPrint = on_every_path(print);
 const Handlers kFailAssertion = on_every_path(fail_assertion);

@@ -31,6 +31,8 @@ extern const Handlers kReadClock;
 /// Of two predicates a and b: bit `2b + a` of the detail.
 extern const Handlers kPredicateLogic;
 extern const Handlers kNothing;
+/// Takes nanoseconds.
+extern const Handlers kSleep;
 extern const Handlers kTrap;
 /// Takes the arguments of vprintf, and gives its result.
 extern const Handlers kPrint;

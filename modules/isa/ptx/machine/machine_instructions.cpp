@@ -31,7 +31,7 @@ bool is_multiply(const Node& node) { return node.timing.action == isa::Action::m
 
 /// Only a barrier lets others see a reduction in shared memory.
 bool is_ordered(const Node& node) {
-  if (node.timing.action) return node.access.ordered;
+  if (node.timing.action) return node.access.ordered || node.timing.action == isa::Action::sleep;
   if (node.kind == Node::barrier) return static_cast<BarrierKind>(detail_of(node.mode)) == BarrierKind::arrive;
   if (node.operation == isa::Operation::reduction && node.access.space == StateSpace::shared) return false;
   return node.access.ordered || node.kind == Node::fence || node.kind == Node::effect;
